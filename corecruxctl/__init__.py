@@ -1,0 +1,1 @@
+"""The operator's side of the toolkit: command line, client and agent wiring."""

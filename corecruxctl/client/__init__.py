@@ -1,0 +1,1 @@
+"""The one client of the daemon, and how it finds its URL and credential."""

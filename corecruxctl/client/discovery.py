@@ -1,0 +1,61 @@
+"""Which daemon a command means."""
+
+import ipaddress
+import os
+from urllib.parse import urlsplit
+
+from corecruxctl.client import envfile
+from corecruxctl.errors import UsageError
+from corecruxd.wire import DEFAULT_HTTP_PORT
+
+
+def daemon_url(url: str | None = None) -> str:
+    """`--url`, else CRUX_HTTP_URL, else the current login, else this machine's daemon."""
+    if url is not None:
+        return normalise_url(url)
+    return chosen_url() or local_url()
+
+
+def chosen_url() -> str | None:
+    """The daemon named by the environment or by the current login."""
+    found = os.environ.get("CRUX_HTTP_URL") or os.environ.get("CORECRUXD_HTTP_URL")
+    if not found:
+        stored = envfile.read()
+        found = stored.get("CRUX_HTTP_URL") or stored.get("CORECRUXD_HTTP_URL")
+    return normalise_url(found) if found else None
+
+
+def local_url() -> str:
+    """Where this user's own daemon listens, by its settings."""
+    from corecruxd.offline import SettingsError, load_settings
+
+    try:
+        return load_settings().local_url
+    except SettingsError:
+        return f"http://127.0.0.1:{DEFAULT_HTTP_PORT}"
+
+
+def normalise_url(text: str) -> str:
+    """One spelling per daemon, because credentials are stored by URL."""
+    spelled = text.strip()
+    try:
+        parts = urlsplit(spelled if "://" in spelled else f"http://{spelled}")
+        port = parts.port
+    except ValueError as error:
+        raise UsageError(f"The daemon's URL is not valid: {error}.") from None
+    if parts.username is not None or parts.query:
+        raise UsageError("A daemon's URL cannot hold a password or query. Pass a credential with --token.")
+    if parts.scheme not in ("http", "https") or not parts.hostname or len(spelled.split()) != 1:
+        raise UsageError(f"{text!r} is not a daemon's URL. Use one like http://127.0.0.1:{DEFAULT_HTTP_PORT}.")
+    host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname
+    if port is not None and port != {"http": 80, "https": 443}[parts.scheme]:
+        host = f"{host}:{port}"
+    return f"{parts.scheme}://{host}{parts.path.rstrip('/')}"
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

@@ -1,0 +1,42 @@
+"""The `env` file in the config directory: the current login's URLs, as KEY=VALUE lines."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from corecruxctl.files import exclusive, read_text, replace_file
+from corecruxctl.paths import config_dir
+
+
+def path() -> Path:
+    return config_dir() / "env"
+
+
+def read() -> dict[str, str]:
+    return dict(filter(None, map(_parse, (read_text(path()) or "").splitlines())))
+
+
+def update(changes: Mapping[str, str | None]) -> None:
+    """Set keys in place, or drop those given as None. Every other line survives."""
+    with exclusive("env"):
+        before = read_text(path()) or ""
+        lines, written = [], set()
+        for line in before.splitlines():
+            key = (_parse(line) or ("", ""))[0]
+            if key not in changes:
+                lines.append(line)
+            elif changes[key] is not None and key not in written:
+                lines.append(f"{'export ' if line.lstrip().startswith('export ') else ''}{key}={changes[key]}")
+                written.add(key)
+        lines += [f"{key}={value}" for key, value in changes.items() if value is not None and key not in written]
+        if lines != before.splitlines():
+            replace_file(path(), "".join(f"{line}\n" for line in lines).encode(), mode=0o600)
+
+
+def _parse(line: str) -> tuple[str, str] | None:
+    key, separator, value = line.strip().removeprefix("export ").partition("=")
+    if not separator or key.startswith("#"):
+        return None
+    value = value.strip()
+    if value[:1] in ("'", '"') and value[0] in value[1:]:
+        return key.strip(), value[1 : value.index(value[0], 1)]
+    return key.strip(), value.partition(" #")[0].strip()

@@ -1,0 +1,1 @@
+"""One module per command group: parse, call, render. Loaded only when named."""

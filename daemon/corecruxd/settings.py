@@ -1,0 +1,170 @@
+"""The daemon's settings: CORECRUXD_* variables over daemon.yaml over defaults."""
+
+import difflib
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args
+
+import msgspec
+import platformdirs
+import yaml
+from msgspec import Meta
+
+from corecruxd.wire import DEFAULT_HTTP_PORT, DEFAULT_MCP_PORT
+from corecruxd.wire.text import decode_text
+
+_SWITCH_WORDS = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
+
+
+class SettingsError(Exception):
+    """Names the setting or file at fault and the fix."""
+
+
+class Settings(msgspec.Struct, frozen=True, kw_only=True):
+    data_dir: Annotated[str, Meta(description="Where the journal lives; empty for the platform's data folder")] = ""
+    http_host: Annotated[str, Meta(description="Address for both ports", min_length=1)] = "127.0.0.1"
+    http_port: Annotated[int, Meta(description="HTTP port", ge=1, le=65535)] = DEFAULT_HTTP_PORT
+    mcp_port: Annotated[int, Meta(description="MCP port", ge=1, le=65535)] = DEFAULT_MCP_PORT
+    auth_mode: Annotated[Literal["off"], Meta(description="How callers prove who they are")] = "off"
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], Meta(description="Least level logged")] = "info"
+    decay_volatile_hours: Annotated[float, Meta(description="Age at which a volatile fact is stale", gt=0, le=1e6)] = 24
+    decay_medium_days: Annotated[float, Meta(description="Age at which a medium fact is stale", gt=0, le=1e5)] = 35
+    decay_stable_days: Annotated[float, Meta(description="Age at which a stable fact is stale", gt=0, le=1e5)] = 365
+    always_private_prefixes: Annotated[str, Meta(description="More entity prefixes born private, by commas")] = ""
+    share_prefixes_override: Annotated[str, Meta(description="Born-private prefixes to share instead")] = ""
+    seed_bootstrap: Annotated[bool, Meta(description="Store the built-in playbooks")] = True
+    feature_memory_panel: Annotated[bool, Meta(description="The memory_view, _edit, _pin and _history tools")] = True
+    update_repo_dir: Annotated[str, Meta(description="Git checkout that update_status compares; empty for off")] = ""
+    update_tracking_ref: Annotated[str, Meta(description="What to compare it with; empty for its upstream")] = ""
+    update_fetch: Annotated[bool, Meta(description="Run git fetch before comparing")] = True
+
+    @property
+    def local_url(self) -> str:
+        """How a client on this machine reaches the HTTP port."""
+        return self._url(self.http_port)
+
+    @property
+    def local_mcp_url(self) -> str:
+        return self._url(self.mcp_port) + "/mcp"
+
+    def _url(self, port: int) -> str:
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.http_host, self.http_host)
+        return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+class Setting(msgspec.Struct):
+    """One setting as `daemon config list` shows it."""
+
+    name: str
+    variable: str
+    value: Any
+    source: Literal["environment", "file", "default"]
+    description: str
+    secret: bool
+
+
+_FIELDS = {field.name: field for field in msgspec.structs.fields(Settings)}
+
+
+def _meta(name: str) -> Meta:
+    meta: Meta = get_args(_FIELDS[name].type)[1]
+    return meta
+
+
+def variable_of(name: str) -> str:
+    variable: str = (_meta(name).extra or {}).get("variable", f"CORECRUXD_{name.upper()}")
+    return variable
+
+
+def config_dir(environ: Mapping[str, str] = os.environ) -> Path:
+    return Path(environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "cuecrux"
+
+
+def settings_file(environ: Mapping[str, str] = os.environ) -> Path:
+    return config_dir(environ) / "daemon.yaml"
+
+
+def canonical_name(text: str) -> str:
+    """The setting that `http_port`, `http-port` or `CORECRUXD_HTTP_PORT` means."""
+    spelled = text.strip().lower().replace("-", "_")
+    for name in _FIELDS:
+        if spelled in (name, variable_of(name).lower()):
+            return name
+    close = difflib.get_close_matches(spelled.removeprefix("corecruxd_"), _FIELDS, n=1)
+    hint = f"Did you mean {close[0]}?" if close else "`corecruxctl daemon config list` shows them all."
+    raise SettingsError(f"There is no setting {text!r}. {hint}")
+
+
+def parse_value(name: str, text: str, origin: str = "") -> Any:
+    """The checked value that `text` gives the setting."""
+    field = _FIELDS[name]
+    kind = get_args(field.type)[0]
+    value: Any = text.strip()
+    if kind is bool:
+        value = _SWITCH_WORDS.get(value.lower(), value)
+    try:
+        return msgspec.convert(value, field.type, strict=False)
+    except msgspec.ValidationError as error:
+        wanted = f"Use one of {', '.join(get_args(kind))}" if get_args(kind) else str(error)
+        raise SettingsError(f"{origin or name} cannot be {text!r}. {wanted}.") from None
+
+
+def read_file(path: Path) -> dict[str, str]:
+    """The file's settings as text, so that `off` and `010` mean here what they mean in a variable."""
+    try:
+        loaded = yaml.load(decode_text(path.read_bytes()), Loader=yaml.BaseLoader)
+    except FileNotFoundError:
+        return {}
+    except OSError as error:
+        raise SettingsError(f"Cannot read {path}: {error.strerror}.") from None
+    except yaml.MarkedYAMLError as error:
+        line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise SettingsError(f"{path} is not valid YAML{line}: {error.problem}. Fix or remove it.") from None
+    except (ValueError, yaml.YAMLError) as error:
+        raise SettingsError(f"Cannot read {path}: {error}.") from None
+    loaded = loaded or {}
+    if not isinstance(loaded, dict):
+        raise SettingsError(f"{path} must hold `name: value` lines. Fix or remove it.")
+    values = {}
+    for key, value in loaded.items():
+        if isinstance(value, list) and all(isinstance(item, str) for item in value):
+            value = ",".join(value)
+        if not isinstance(value, str):
+            raise SettingsError(f"{key} in {path} must be a plain value.")
+        try:
+            values[canonical_name(key)] = "" if value in ("~", "null") else value
+        except SettingsError as error:
+            raise SettingsError(f"In {path}: {error}") from None
+    return values
+
+
+def describe(environ: Mapping[str, str] = os.environ) -> list[Setting]:
+    """Every setting with its effective value. An empty variable or entry counts as unset."""
+    path = settings_file(environ)
+    from_file = read_file(path)
+    described = []
+    for name, field in _FIELDS.items():
+        variable, meta = variable_of(name), _meta(name)
+        secret = bool((meta.extra or {}).get("secret"))
+        setting = Setting(name, variable, field.default, "default", meta.description or "", secret)
+        if environ.get(variable, "").strip():
+            setting.value, setting.source = parse_value(name, environ[variable], variable), "environment"
+        elif from_file.get(name, "").strip():
+            setting.value, setting.source = parse_value(name, from_file[name], f"{name} in {path}"), "file"
+        if name.endswith(("_dir", "_path")) and setting.value:
+            # A relative path in the file must mean one place wherever the daemon is started from.
+            base = path.parent if setting.source == "file" else Path.cwd()
+            setting.value = os.path.normpath(base / os.path.expanduser(setting.value))
+        elif name == "data_dir":
+            setting.value = str(platformdirs.user_data_path("cuecrux", appauthor=False) / "store")
+        described.append(setting)
+    return described
+
+
+def load(environ: Mapping[str, str] = os.environ) -> Settings:
+    return Settings(**{setting.name: setting.value for setting in describe(environ)})
+
+
+def split_list(text: str) -> tuple[str, ...]:
+    return tuple(item for part in text.split(",") if (item := part.strip()))

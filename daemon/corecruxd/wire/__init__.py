@@ -1,0 +1,7 @@
+"""Requests, results and routes shared by the daemon and its clients. Imports only msgspec."""
+
+VERSION = "0.1.0"
+PRODUCT = "corecruxd"
+DEFAULT_HTTP_PORT = 14800
+DEFAULT_MCP_PORT = 14801
+DEFAULT_TENANT = "default"

@@ -1,0 +1,58 @@
+"""What every part of the wire format builds on."""
+
+from typing import Annotated, Any, Generic, TypeVar
+
+import msgspec
+
+MIB = 1024 * 1024
+MAX_NAME_BYTES = 4096
+MAX_VALUE_BYTES = 4 * MIB
+MAX_BODY_BYTES = 16 * MIB
+MAX_BULK_BODY_BYTES = 64 * MIB
+MAX_NESTING = 64
+MAX_QUERY_TERMS = 256
+
+RequestT = TypeVar("RequestT", bound=msgspec.Struct)
+ResultT = TypeVar("ResultT")
+
+JsonValue = str | int | float | bool | list[Any] | dict[str, Any]
+Unit = Annotated[float, msgspec.Meta(ge=0, le=1)]
+Count = Annotated[int, msgspec.Meta(ge=1, le=2**53)]
+Whole = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
+
+
+class Message(msgspec.Struct, omit_defaults=True, kw_only=True):
+    """A field with a default is left out of the JSON while it holds that default."""
+
+
+class Empty(Message):
+    pass
+
+
+class Route(Generic[RequestT, ResultT]):
+    """An HTTP route and its types.
+
+    `{name}` in the path is that request field. The other fields travel in the query string of a GET or DELETE,
+    else in the JSON body; with `body_field`, the body is that one field and the rest are in the query string.
+    """
+
+    def __init__(
+        self,
+        method: str,
+        path: str,
+        request: type[RequestT],
+        result: type[ResultT],
+        *,
+        status: int = 200,
+        body_field: str | None = None,
+        max_body: int = MAX_BODY_BYTES,
+    ) -> None:
+        self.method = method
+        self.path = path
+        self.request = request
+        self.result = result
+        self.status = status
+        self.body_field = body_field
+        self.max_body = max_body
+        self.path_fields = tuple(part[1:-1] for part in path.split("/") if part.startswith("{"))
+        self.has_body = method not in ("GET", "DELETE")

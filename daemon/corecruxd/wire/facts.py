@@ -1,0 +1,245 @@
+"""Facts: short statements of entity, key and value, with their versions."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from corecruxd.wire.base import MAX_BULK_BODY_BYTES, Count, JsonValue, Message, Route, Unit, Whole
+
+Horizon = Literal["volatile", "medium", "stable", "none"]
+Freshness = Literal["fresh", "stale", "unknown"]
+Rank = Literal["relevance", "confidence"]
+
+SELF_CHECK_ENTITY = "__crux_login_selfcheck"
+
+
+class Fact(Message, kw_only=True):
+    fact_id: str
+    tenant_hash: str
+    entity: str
+    key: str
+    value: str
+    source_receipt: str | None
+    confidence: float
+    effective_confidence: float
+    freshness: Freshness
+    stored_at: str
+    created_at: str
+    tokens: int
+    deleted: bool
+    version: int
+    private: bool
+    pinned: bool
+    horizon_class: Horizon
+    receipt_id: str
+    supersedes: str | None = None
+    superseded_by: str | None = None
+    actor: str | None = None
+    reverified_at: str | None = None
+    valid_from: str | None = None
+    valid_to: str | None = None
+    # On writes: the value was already current, so only its freshness was renewed.
+    unchanged: bool = False
+    superseded_fact_ids: list[str] | None = None
+    # On recall by relevance: the summed rarity of the matched terms.
+    score: float | None = None
+    # On listings, where `value` is cut at 500 characters.
+    value_len: int | None = None
+    value_truncated: bool | None = None
+    stored_at_unix_ms: int | None = None
+
+
+class Pointer(Message, kw_only=True):
+    """Stands for a fact that matched but did not fit the budget."""
+
+    fact_id: str
+    entity: str
+    key: str
+    tokens: int
+    content_hash: str
+    value_omitted: bool
+
+
+class PutFact(Message, kw_only=True):
+    entity: Annotated[str, Meta(description="The subject, such as project:shop")]
+    key: Annotated[str, Meta(description="The attribute; writing it again makes a new version")]
+    value: JsonValue
+    confidence: Unit = 1.0
+    source_receipt: str | None = None
+    horizon_class: Annotated[Horizon | None, Meta(description="Stale after a day, 35 days, a year, never")] = None
+    freshness_horizon: str | None = None
+    private: bool = False
+    if_version: Annotated[Whole | None, Meta(description="Write only over this version; 0 for a new key")] = None
+    supersedes: Annotated[list[str] | None, Meta(description="Ids of other facts this one retires")] = None
+    valid_from: str | None = None
+    valid_to: str | None = None
+
+
+class PutFacts(Message):
+    facts: list[PutFact]
+
+
+class Facts(Message):
+    facts: list[Fact]
+
+
+class FactId(Message):
+    fact_id: str
+
+
+class Deleted(Message, kw_only=True):
+    deleted: bool
+    fact_id: str
+    entity: str
+    key: str
+    was_current: bool
+    older_versions: int
+    receipt_id: str
+
+
+class EditFact(Message, kw_only=True):
+    fact_id: str
+    new_value: JsonValue
+    reason: str | None = None
+
+
+class Edited(Message, kw_only=True):
+    old_fact_id: str
+    new_fact: Fact
+    reason: str | None
+
+
+class PinFact(Message):
+    fact_id: str
+    pinned: bool = True
+
+
+class EntityName(Message):
+    entity: str
+
+
+class ListEntities(Message, kw_only=True):
+    prefix: str | None = None
+    limit: Count = 1000
+
+
+class EntityCount(Message):
+    entity: str
+    facts: int
+
+
+class Entities(Message):
+    entities: list[EntityCount]
+    has_more: bool
+
+
+class HistoryQuery(Message, kw_only=True):
+    """Either `entity` and `key`, or the `fact_id` of any one version."""
+
+    entity: str | None = None
+    key: str | None = None
+    fact_id: str | None = None
+
+
+class History(Message):
+    """Oldest first. A deleted version keeps its place, with an empty value."""
+
+    entity: str
+    key: str
+    versions: list[Fact]
+
+
+class RecallQuery(Message, kw_only=True):
+    query: Annotated[str | None, Meta(description="Words; any may match within entity, key or value")] = None
+    entity: str | None = None
+    entity_prefix: str | None = None
+    key: str | None = None
+    token_budget: Count | None = None
+    top_k: Count | None = None
+    rank: Rank = "relevance"
+    include_superseded: bool = False
+    min_effective_confidence: Unit | None = None
+    as_of: Annotated[str | None, Meta(description="RFC 3339 time: what was current then")] = None
+
+
+class Recalled(Message, kw_only=True):
+    facts: list[Fact]
+    pointers: list[Pointer]
+    total_tokens: int
+    total_candidates: int
+    filtered_below_threshold: int
+
+
+class ListQuery(Message, kw_only=True):
+    cursor: str | None = None
+    limit: Count = 100
+    include_reserved: bool = False
+    include_superseded: bool = True
+    include_private: bool = False
+    entity: str | None = None
+    entity_prefix: str | None = None
+    key: str | None = None
+    q: Annotated[str | None, Meta(description="Words that must all occur")] = None
+    as_of_unix_ms: Whole | None = None
+    pinned: Annotated[bool, Meta(description="Only pinned facts")] = False
+    deleted: Annotated[bool, Meta(description="Only deleted facts that can still be restored")] = False
+
+
+class FactPage(Message, kw_only=True):
+    facts: list[Fact]
+    next_cursor: str | None
+    has_more: bool
+    total_visible: int
+    total_nondeleted: int
+    limit: int
+
+
+class ExportQuery(Message, kw_only=True):
+    since: str | None = None
+    cursor: str | None = None
+    limit: Count = 1000
+
+
+class ExportPage(Message, kw_only=True):
+    facts: list[Fact]
+    next_cursor: str | None
+    has_more: bool
+    exported_at: str
+
+
+class AggregateQuery(Message, kw_only=True):
+    op: Literal["count", "distinct", "sum_numeric", "temporal_diff"]
+    entity: str | None = None
+    entity_prefix: str | None = None
+    key: str | None = None
+    query: str | None = None
+    as_of: str | None = None
+    token_budget: Count | None = None
+
+
+class Aggregate(Message, kw_only=True):
+    op: str
+    matched: int
+    value: int | float | None
+    llm_calls: int
+    tokens_scanned: int
+    budget_truncated: bool
+
+
+PUT_FACT = Route("PUT", "/v1/facts", PutFact, Fact, status=201)
+PUT_FACTS = Route(
+    "PUT", "/v1/facts/bulk", PutFacts, Facts, status=201, body_field="facts", max_body=MAX_BULK_BODY_BYTES
+)
+RECALL = Route("GET", "/v1/facts", RecallQuery, Recalled)
+LIST_FACTS = Route("GET", "/v1/facts/list", ListQuery, FactPage)
+EXPORT_FACTS = Route("GET", "/v1/facts/export", ExportQuery, ExportPage)
+AGGREGATE = Route("POST", "/v1/facts/aggregate", AggregateQuery, Aggregate)
+HISTORY = Route("GET", "/v1/facts/history", HistoryQuery, History)
+LIST_ENTITIES = Route("GET", "/v1/facts/entities", ListEntities, Entities)
+ENTITY_FACTS = Route("GET", "/v1/facts/entity/{entity}", EntityName, Facts)
+GET_FACT = Route("GET", "/v1/facts/{fact_id}", FactId, Fact)
+DELETE_FACT = Route("DELETE", "/v1/facts/{fact_id}", FactId, Deleted)
+UNDELETE_FACT = Route("POST", "/v1/facts/{fact_id}/undelete", FactId, Fact)
+EDIT_FACT = Route("POST", "/v1/facts/{fact_id}/edit", EditFact, Edited)
+PIN_FACT = Route("POST", "/v1/facts/{fact_id}/pin", PinFact, Fact)
+REVERIFY_FACT = Route("POST", "/v1/facts/{fact_id}/reverify", FactId, Fact)

@@ -1,0 +1,1 @@
+"""Agent hooks. Standard library only, because they run on every session."""
