@@ -1,0 +1,3 @@
+from corecruxctl.main import main
+
+main()

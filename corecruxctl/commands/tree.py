@@ -1,0 +1,68 @@
+"""The top-level commands. A command's module is imported only when the command is named."""
+
+import importlib
+from typing import Annotated, NamedTuple
+
+import typer
+from typer import _click
+from typer.core import TyperCommand, TyperGroup
+from typer.main import get_command, get_group
+
+from corecruxctl.commands.options import new_app
+from corecruxd.wire import VERSION
+
+PROGRAM = "corecruxctl"
+
+
+class Entry(NamedTuple):
+    target: str
+    """`module` or `module:attribute` within this package; the attribute is a Typer app, by default `app`."""
+    summary: str
+
+
+COMMANDS = {
+    "start": Entry("start", "Start the daemon and connect your agent to it."),
+    "memory": Entry("memory", "Add, search, correct and remove facts."),
+    "daemon": Entry("daemon", "Run and configure this machine's daemon."),
+    "hooks": Entry("hooks", "Install, check and remove the agent's hooks."),
+    "completions": Entry("completions", "Install shell completions and man pages."),
+}
+
+
+def load(name: str) -> _click.Command:
+    module, _, attribute = COMMANDS[name].target.partition(":")
+    command = get_command(getattr(importlib.import_module(f"{__package__}.{module}"), attribute or "app"))
+    command.name, command.short_help = name, COMMANDS[name].summary
+    return command
+
+
+class _LazyGroup(TyperGroup):
+    def get_command(self, ctx: _click.Context, cmd_name: str) -> _click.Command | None:
+        return load(cmd_name) if cmd_name in COMMANDS else None
+
+    def format_commands(self, ctx: _click.Context, formatter: _click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, entry.summary) for name, entry in COMMANDS.items()])
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"{PROGRAM} {VERSION}")
+        raise typer.Exit
+
+
+def root() -> TyperGroup:
+    app = new_app()
+
+    @app.callback(cls=_LazyGroup, context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 110})
+    def corecruxctl(
+        version: Annotated[
+            bool, typer.Option("--version", "-V", callback=_print_version, is_eager=True, help="Show the version.")
+        ] = False,
+    ) -> None:
+        """Durable memory for your coding agents. Begin with `corecruxctl start`."""
+
+    group = get_group(app)
+    # Typer lists names and finds near misses in this mapping; the real commands come from `get_command`.
+    group.commands = {name: TyperCommand(name) for name in COMMANDS}
+    return group
