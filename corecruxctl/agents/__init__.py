@@ -1,0 +1,1 @@
+"""Wiring of agent clients, and the one safe editor of their settings files."""

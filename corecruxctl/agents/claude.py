@@ -1,0 +1,220 @@
+"""Claude Code: our MCP server, its permission rule and our hooks. A `project` of None means user scope."""
+
+import os
+import re
+import shlex
+import shutil
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from corecruxctl.agents.document import Document
+from corecruxctl.agents.editor import Change, Draft, edit_json
+from corecruxctl.agents.programs import command_line, installed_program, is_temporary
+from corecruxctl.client.discovery import is_loopback
+
+SERVER = "crux"
+PERMISSION = f"mcp__{SERVER}"
+# Each event, and the crux-hook subcommand that serves it.
+HOOKS = {"SessionStart": "session-start", "PreCompact": "pre-compact"}
+HOOK_TIMEOUT_SECONDS = 5
+
+_ASSIGNMENT = re.compile(r"\w+=")
+
+
+@dataclass(frozen=True)
+class WiredHook:
+    event: str
+    command: str
+    ours: bool
+    # Whether the program is there to run; None for other people's hooks.
+    command_exists: bool | None
+
+
+def state_path() -> Path:
+    return (_chosen_config_dir() or Path.home()) / ".claude.json"
+
+
+def settings_path(project: Path | None = None) -> Path:
+    if project is not None:
+        return project.absolute() / ".claude" / "settings.local.json"
+    return (_chosen_config_dir() or Path.home() / ".claude") / "settings.json"
+
+
+def check_settings() -> None:
+    """Raise CommandError if registering or installing in user scope would be refused."""
+    Document(state_path()).find(dict, "mcpServers")
+    edit_json(settings_path(), _allow_tools, dry_run=True)
+    install_hooks(dry_run=True)
+
+
+def register_mcp(mcp_url: str, headers_helper: str | None = None) -> Change:
+    edit_json(settings_path(), _allow_tools, dry_run=True)
+    server = edit_json(state_path(), lambda draft: _set_server(draft, mcp_url, headers_helper))
+    return _combine(server, edit_json(settings_path(), _allow_tools))
+
+
+def registered_mcp_url() -> str | None:
+    entry = Document(state_path()).find(dict, "mcpServers").get(SERVER)
+    url = entry.get("url") if isinstance(entry, dict) and entry.get("type") == "http" else None
+    return url if isinstance(url, str) else None
+
+
+def unregister_mcp() -> Change:
+    edit_json(settings_path(), _disallow_tools, dry_run=True)
+    server = edit_json(state_path(), _remove_server)
+    return _combine(server, edit_json(settings_path(), _disallow_tools))
+
+
+def install_hooks(project: Path | None = None, *, dry_run: bool = False) -> Change:
+    program = installed_program("crux-hook")
+
+    def install(draft: Draft) -> None:
+        for event, subcommand in HOOKS.items():
+            _set_hook(draft.ensure(list, "hooks", event), program, subcommand)
+        if draft.root.get("disableAllHooks") is True:
+            draft.note = f"disableAllHooks is set in {draft.path}, so no hook runs until you remove it."
+        elif is_temporary(program):
+            draft.note = f"{program} is in a cache that may be cleared. Install corecruxctl for lasting hooks."
+
+    return edit_json(settings_path(project), install, dry_run=dry_run)
+
+
+def uninstall_hooks(project: Path | None = None, *, dry_run: bool = False) -> Change:
+    def uninstall(draft: Draft) -> None:
+        for event in list(draft.find(dict, "hooks")):
+            groups = draft.find(list, "hooks", event) if event in HOOKS else draft.root["hooks"][event]
+            _remove_hooks(groups, [hook for hook in _hooks_in(groups) if _our_command(hook)])
+
+    return edit_json(settings_path(project), uninstall, dry_run=dry_run)
+
+
+def hooks_installed(project: Path | None = None) -> bool:
+    """Whether each of our events has a hook of ours that can run."""
+    return HOOKS.keys() <= {hook.event for hook in wired_hooks(project) if hook.command_exists}
+
+
+def hooks_disabled(project: Path | None = None) -> bool:
+    return Document(settings_path(project)).root.get("disableAllHooks") is True
+
+
+def wired_hooks(project: Path | None = None) -> list[WiredHook]:
+    """Every hook in that scope's settings, whoever put it there."""
+    wired = []
+    for event, groups in Document(settings_path(project)).find(dict, "hooks").items():
+        for hook in _hooks_in(groups):
+            ours = _our_command(hook)
+            exists = bool(shutil.which(os.path.expanduser(os.path.expandvars(ours.program)))) if ours else None
+            wired.append(WiredHook(event, str(hook.get("command") or hook.get("type")), bool(ours), exists))
+    return wired
+
+
+def _chosen_config_dir() -> Path | None:
+    chosen = os.environ.get("CLAUDE_CONFIG_DIR")
+    return Path(chosen).absolute() if chosen else None
+
+
+def _combine(server: Change, permission: Change) -> Change:
+    notes = " ".join(filter(None, [server.note, permission.note]))
+    return replace(server, changed=server.changed or permission.changed, note=notes or None)
+
+
+def _is_our_server(draft: Draft, entry: Any) -> bool:
+    """One that we registered, or one just like it. We never write `headers`, which may hold a secret."""
+    if not isinstance(entry, dict) or entry.get("type") != "http" or "headers" in entry:
+        return False
+    url = str(entry.get("url"))
+    try:
+        return url == draft.memo.get("mcp_url") or (entry.keys() == {"type", "url"} and is_loopback(url))
+    except ValueError:
+        return False
+
+
+def _set_server(draft: Draft, mcp_url: str, headers_helper: str | None) -> None:
+    servers = draft.ensure(dict, "mcpServers")
+    wanted = {"type": "http", "url": mcp_url} | ({"headersHelper": headers_helper} if headers_helper else {})
+    if _is_our_server(draft, servers.get(SERVER)):
+        wanted |= {key: value for key, value in servers[SERVER].items() if key not in (*wanted, "headersHelper")}
+    elif servers.get(SERVER, wanted) != wanted:
+        draft.keep_backup = True
+        draft.note = f"Replaced your own MCP server named {SERVER}; the old file is kept in {draft.history}."
+    servers[SERVER] = wanted
+    draft.memo["mcp_url"] = mcp_url
+
+
+def _remove_server(draft: Draft) -> None:
+    servers = draft.find(dict, "mcpServers")
+    if _is_our_server(draft, servers.get(SERVER)):
+        del servers[SERVER]
+    elif SERVER in servers:
+        draft.note = f"The MCP server named {SERVER} in {draft.path} is not ours, so it was left in place."
+
+
+def _allow_tools(draft: Draft) -> None:
+    allowed = draft.ensure(list, "permissions", "allow")
+    if PERMISSION not in allowed:
+        allowed.append(PERMISSION)
+        draft.memo["added_permission"] = True
+    if PERMISSION in draft.find(list, "permissions", "deny"):
+        draft.note = f"permissions.deny in {draft.path} lists {PERMISSION}, so Claude Code will not use the tools."
+
+
+def _disallow_tools(draft: Draft) -> None:
+    allowed = draft.find(list, "permissions", "allow")
+    if draft.memo.pop("added_permission", False) and PERMISSION in allowed:
+        allowed.remove(PERMISSION)
+
+
+@dataclass(frozen=True)
+class _Command:
+    assignments: list[str]
+    program: str
+    subcommand: str
+
+
+def _our_command(hook: dict[str, Any]) -> _Command | None:
+    """Ours is `[NAME=value ...] <any folder>/crux-hook SUBCOMMAND`, and not a script that merely mentions it."""
+    command, arguments = hook.get("command"), hook.get("args")
+    if not isinstance(command, str):
+        return None
+    try:
+        words = [command, *map(str, arguments)] if isinstance(arguments, list) else shlex.split(command)
+    except ValueError:
+        return None
+    if len(words) < 2 or not all(map(_ASSIGNMENT.match, words[:-2])):
+        return None
+    name = re.split(r"[/\\]", words[-2])[-1].lower().removesuffix(".exe")
+    return _Command(words[:-2], *words[-2:]) if name == "crux-hook" and words[-1] in HOOKS.values() else None
+
+
+def _hooks_in(groups: Any) -> list[dict[str, Any]]:
+    """Malformed entries are passed over, as Claude Code does."""
+    lists = [group.get("hooks") for group in groups if isinstance(group, dict)] if isinstance(groups, list) else []
+    return [hook for hooks in lists if isinstance(hooks, list) for hook in hooks if isinstance(hook, dict)]
+
+
+def _set_hook(groups: list[Any], program: Path, subcommand: str) -> None:
+    """An existing hook is updated where it stands, so the matcher, timeout and variables a user gave it survive."""
+    ours = [hook for hook in _hooks_in(groups) if _our_command(hook)]
+    command = command_line(program, subcommand)
+    if not ours:
+        groups.append({"hooks": [{"type": "command", "command": command, "timeout": HOOK_TIMEOUT_SECONDS}]})
+        return
+    hook, current = ours[0], _our_command(ours[0])
+    if current and (current.program, current.subcommand) != (program.as_posix(), subcommand):
+        pairs = (assignment.split("=", 1) for assignment in current.assignments)
+        hook["command"] = "".join(f"{name}={shlex.quote(value)} " for name, value in pairs) + command
+        hook.pop("args", None)
+    hook["type"] = "command"
+    hook.setdefault("timeout", HOOK_TIMEOUT_SECONDS)
+    _remove_hooks(groups, ours[1:])
+
+
+def _remove_hooks(groups: Any, unwanted: list[dict[str, Any]]) -> None:
+    """A group goes only when the last hook in it was one of ours."""
+    for hook in unwanted:
+        position = next(at for at, group in enumerate(groups) if any(hook is held for held in _hooks_in([group])))
+        hooks = groups[position]["hooks"]
+        hooks[:] = [held for held in hooks if held is not hook]
+        if not hooks:
+            del groups[position]

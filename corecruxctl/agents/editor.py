@@ -1,0 +1,175 @@
+"""The one way another program's JSON settings are changed: only our entries, backed up, atomically, reversibly."""
+
+import contextlib
+import hashlib
+import json
+import os
+import stat
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from corecruxctl.agents import json_text
+from corecruxctl.agents.document import Document, read_bytes
+from corecruxctl.agents.json_text import Keys
+from corecruxctl.errors import CommandError
+from corecruxctl.files import exclusive, read_text, replace_file
+from corecruxctl.paths import config_dir
+
+ATTEMPTS = 8
+RECENT_BACKUPS = 10
+
+
+@dataclass(frozen=True)
+class Change:
+    path: Path
+    changed: bool
+    backup: Path | None = None
+    note: str | None = None
+
+
+@dataclass
+class Ledger:
+    """What it takes to undo our edits of one file. It holds none of the user's settings."""
+
+    version: int = 1
+    created_file: bool = False
+    created_folder: bool = False
+    blank_text: str | None = None
+    # The containers that were there, empty, before we filled them: their keys as JSON, and how they were spelled.
+    were_empty: dict[str, str] = field(default_factory=dict)
+    memo: dict[str, Any] = field(default_factory=dict)
+
+
+class Draft(Document):
+    """A document being edited. `memo` lasts from one edit of the file to the next."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.target = Path(os.path.realpath(path))
+        digest = hashlib.sha256(os.fsencode(self.target)).hexdigest()[:12]
+        self.history = config_dir() / "backups" / f"{path.name.lstrip('.')}-{digest}"
+        self.ledger = _read_ledger(self.history / "ledger.json")
+        self.memo = self.ledger.memo
+        self.note: str | None = None
+        # Set when the edit replaces something of the user's, so that its backup is never rotated out.
+        self.keep_backup = False
+
+
+def edit_json(path: Path, edit: Callable[[Draft], None], *, dry_run: bool = False) -> Change:
+    """Apply `edit`, which may be called more than once.
+
+    A container that it empties is dropped, and so is a file left with nothing, unless it was there before us.
+    """
+    with contextlib.nullcontext() if dry_run else exclusive("agent-settings"):
+        # The file's own program does not know our lock, so the edit is redone if the file moves under it.
+        for _ in range(ATTEMPTS):
+            draft = Draft(path)
+            edit(draft)
+            _drop_emptied(draft.original, draft.root, (), draft.ledger)
+            if json_text.same(draft.original, draft.root):
+                return Change(path, False, note=draft.note)
+            if draft.data is not None and not os.access(draft.target, os.W_OK):
+                raise CommandError(f"{path} is read-only and was left untouched. Make it writable and try again.")
+            data = _render(draft)
+            if dry_run:
+                return Change(path, True, note=draft.note)
+            backup = _back_up(draft)
+            if _commit(draft, data):
+                _rotate_backups(draft.history)
+                return Change(path, True, backup, draft.note)
+            if backup:
+                backup.unlink()
+    raise CommandError(f"Another program keeps changing {path}, so it was left alone. Close that one and try again.")
+
+
+def _drop_emptied(old: dict[str, Any], new: dict[str, Any], keys: Keys, ledger: Ledger) -> None:
+    for key, value in list(new.items()):
+        if isinstance(value, dict) and isinstance(old.get(key), dict):
+            _drop_emptied(old[key], value, (*keys, key), ledger)
+        if value in ({}, []) and old.get(key) and json.dumps([*keys, key]) not in ledger.were_empty:
+            del new[key]
+
+
+def _filled(old: Any, new: Any, keys: Keys = ()) -> Iterator[Keys]:
+    if old in ({}, []) and new:
+        yield keys
+    elif isinstance(old, dict) and isinstance(new, dict):
+        for key in old.keys() & new.keys():
+            yield from _filled(old[key], new[key], (*keys, key))
+
+
+def _render(draft: Draft) -> bytes | None:
+    """The file's new bytes, or None if it should go. Notes in the ledger how to get back."""
+    ledger, text = draft.ledger, draft.text
+    if not draft.original:
+        ledger.created_file = draft.data is None
+        ledger.created_folder = not draft.target.parent.exists()
+        ledger.blank_text = text if draft.blank else None
+        ledger.were_empty = {}
+    if draft.blank:
+        text = "{}\r\n" if "\r\n" in text else "{}\n"
+    for keys in _filled(draft.original, draft.root):
+        ledger.were_empty[json.dumps(keys)] = json_text.locate(text, keys)[1]
+    if not draft.root and ledger.blank_text is not None:
+        return None if ledger.created_file else draft.encode(ledger.blank_text)
+    spellings = {tuple(json.loads(keys)): spelling for keys, spelling in ledger.were_empty.items()}
+    text = json_text.rewrite(text, draft.root, spellings)
+    if not json_text.same(json_text.parse(text), draft.root):
+        raise CommandError(f"Cannot edit {draft.path} without changing other settings, so it was left untouched.")
+    return draft.encode(text)
+
+
+def _commit(draft: Draft, data: bytes | None) -> bool:
+    """False if the file is no longer what was read. The slow writes come before that check, to keep the gap small."""
+    target = draft.target
+    staged = target.with_name(f".{target.name}.{os.getpid()}.new")
+    try:
+        before = target.stat() if target.exists() else None
+        if data is not None:
+            replace_file(staged, data, mode=stat.S_IMODE(before.st_mode) if before else 0o600)
+            if before and sys.platform != "win32":
+                with contextlib.suppress(PermissionError):
+                    os.chown(staged, before.st_uid, before.st_gid)
+        if read_bytes(target) != draft.data:
+            return False
+        if data is None:
+            target.unlink()
+        else:
+            os.replace(staged, target)
+    except OSError as error:
+        raise CommandError(f"Cannot write {draft.path}: {error.strerror}.") from None
+    finally:
+        with contextlib.suppress(OSError):
+            staged.unlink()
+    if data is None and draft.ledger.created_folder:
+        with contextlib.suppress(OSError):
+            target.parent.rmdir()
+    replace_file(draft.history / "ledger.json", json.dumps(asdict(draft.ledger)).encode())
+    return True
+
+
+def _back_up(draft: Draft) -> Path | None:
+    """Copies live in the config directory: beside a project's settings they could be committed, secrets and all."""
+    if draft.data is None:
+        return None
+    lasting = draft.keep_backup or not any(draft.history.glob("*.bak"))
+    backup = draft.history / f"{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}{'.kept' if lasting else ''}.bak"
+    replace_file(backup, draft.data, mode=0o600)
+    return backup
+
+
+def _rotate_backups(history: Path) -> None:
+    for old in sorted(history.glob("*Z.bak"))[:-RECENT_BACKUPS]:
+        old.unlink(missing_ok=True)
+
+
+def _read_ledger(path: Path) -> Ledger:
+    """A lost ledger costs only tidiness, so a damaged one counts as none."""
+    try:
+        return Ledger(**json.loads(read_text(path) or "{}"))
+    except (CommandError, ValueError, TypeError):
+        return Ledger()

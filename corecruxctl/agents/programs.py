@@ -1,0 +1,33 @@
+"""Command lines that other programs keep in their settings in order to run ours."""
+
+import os
+import shlex
+import shutil
+import sys
+import sysconfig
+from pathlib import Path
+
+from corecruxctl.errors import CommandError
+
+
+def installed_program(name: str) -> Path:
+    """The absolute path of one of this installation's commands, since a client's PATH may not lead to it."""
+    folders = [
+        sysconfig.get_path("scripts"),
+        os.path.dirname(os.path.realpath(sys.argv[0])),
+        sysconfig.get_path("scripts", sysconfig.get_preferred_scheme("user")),
+    ]
+    found = shutil.which(name, path=os.pathsep.join(folders)) or shutil.which(name)
+    if found is None:
+        raise CommandError(f"The {name} command is missing from this installation. Reinstall corecruxctl.")
+    return Path(os.path.abspath(found))
+
+
+def command_line(program: Path, *arguments: str) -> str:
+    """Quoted for a POSIX shell, with forward slashes so that Git Bash reads it on Windows."""
+    return shlex.join([program.as_posix(), *arguments])
+
+
+def is_temporary(program: Path) -> bool:
+    """True in the throw-away environments of `uvx` and `pipx run`."""
+    return bool({".cache", "Caches", "archive-v0"} & set(program.parts))
