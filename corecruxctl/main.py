@@ -48,7 +48,7 @@ def main() -> NoReturn:
         exit_code = failure.exit_code
         with contextlib.suppress(OSError):
             if as_json and not stdout.used:
-                print_json({"error": failure._asdict()})
+                print_json({"error": failure._replace(message=safe(failure.message))._asdict()})
             stdout.flush()
         with contextlib.suppress(OSError):
             if os.environ.get("CRUX_DEBUG") == "1":

@@ -1,0 +1,42 @@
+"""The command reference, docs/commands.md."""
+
+import re
+from collections.abc import Iterable
+
+from corecruxctl.manual import BANNER
+from corecruxctl.manual.model import EXIT_CODES, OUTPUT, VARIABLES, Command
+
+
+def render(root: Command) -> str:
+    blocks = [
+        f"<!-- {BANNER} -->",
+        "# Commands",
+        "Every command takes `-h` or `--help`. `corecruxctl --version` prints the version.",
+        _contents(root),
+        OUTPUT,
+        _table("Exit code", ((str(code), meaning) for code, meaning in EXIT_CODES.items())),
+        _table("Variable", ((f"`{name}`", meaning) for name, meaning in VARIABLES.items())),
+    ]
+    for command in list(root.walk())[1:]:
+        blocks += [f"{'#' * len(command.words)} {' '.join(command.words[1:])}", f"```\n{command.usage}\n```"]
+        blocks += [f"```\n{p.text}\n```" if p.verbatim else _escape(p.text) for p in command.description]
+        if parameters := (*command.arguments, *command.options):
+            blocks.append(_table("Parameter", ((f"`{p.label}`", p.explanation) for p in parameters)))
+        if command.children:
+            blocks.append(_contents(command))
+    return "\n\n".join(blocks) + "\n"
+
+
+def _contents(command: Command) -> str:
+    rows = ((f"[`{child.words[-1]}`](#{'-'.join(child.words[1:])})", child.summary) for child in command.children)
+    return _table("Command", rows)
+
+
+def _table(heading: str, rows: Iterable[tuple[str, str]]) -> str:
+    cells = [(heading, "Meaning"), ("---", "---"), *((term, _escape(text)) for term, text in rows)]
+    return "\n".join("| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in cells)
+
+
+def _escape(text: str) -> str:
+    """Help is plain text apart from `code`, so `<name>` must not become a tag."""
+    return re.sub(r"(`[^`]*`)|[<*\\]|__", lambda found: found[1] or "".join(f"\\{mark}" for mark in found[0]), text)

@@ -1,0 +1,79 @@
+"""Install or upgrade corecruxctl for this user, outside the checkout, so that hooks outlive the checkout."""
+
+import argparse
+import itertools
+import os
+import shutil
+import sys
+import tomllib
+from pathlib import Path
+
+from environment import CHECKOUT, ensure, fail, pip_install
+
+VENV = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share").absolute() / "cuecrux" / "venv"
+LINKS = Path.home() / ".local" / "bin"
+
+
+def say(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
+def is_ours(link: Path) -> bool:
+    return link.is_symlink() and link.readlink().parts[-4:] == (VENV / "bin" / link.name).parts[-4:]
+
+
+def set_aside(path: Path) -> None:
+    names = (path.with_name(f"{path.name}.bak{number or ''}") for number in itertools.count())
+    backup = next(name for name in names if not os.path.lexists(name))
+    path.rename(backup)
+    say(f"Moved {path} to {backup}")
+
+
+def install(force: bool) -> None:
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    links = [LINKS / name for name in project["scripts"]]
+    foreign = [link for link in links if os.path.lexists(link) and not is_ours(link)]
+    if foreign and not force:
+        fail(f"Another install owns {', '.join(map(str, foreign))}. Remove it, or add FORCE=1 to keep it as NAME.bak.")
+
+    upgrade = (VENV / "bin" / "corecruxctl").exists()
+    say(f"{'Upgrading' if upgrade else 'Installing'} corecruxctl in {VENV}")
+    ensure(VENV)
+    # pip always reinstalls from a directory, even when the version number is the same.
+    pip_install(VENV, ".")
+
+    LINKS.mkdir(parents=True, exist_ok=True)
+    for link in foreign:
+        set_aside(link)
+    for link in links:
+        link.unlink(missing_ok=True)
+        link.symlink_to(VENV / "bin" / link.name)
+    say(f"Linked {', '.join(link.name for link in links)} into {LINKS}")
+
+    if LINKS.resolve() not in (Path(folder).resolve() for folder in os.get_exec_path()):
+        say(f'{LINKS} is not on your PATH. Add to your shell\'s profile: export PATH="$HOME/.local/bin:$PATH"')
+    elif (found := shutil.which("corecruxctl")) and not Path(found).samefile(LINKS / "corecruxctl"):
+        say(f"{found} comes first on your PATH, so `corecruxctl` runs that one instead.")
+    if upgrade:
+        say("A daemon that is already running keeps the old code until `corecruxctl daemon restart`.")
+    say("For Tab completion and man pages, run `corecruxctl completions install`.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--force", action="store_true", help="rename another program's commands to NAME.bak")
+    parser.add_argument("--run", nargs=argparse.REMAINDER, help="then run corecruxctl with these arguments")
+    options = parser.parse_args()
+    try:
+        install(options.force)
+    except OSError as error:
+        fail(f"Cannot use {error.filename}: {error.strerror}.")
+    except KeyboardInterrupt:
+        sys.exit(130)
+    if options.run:
+        command = VENV / "bin" / "corecruxctl"
+        os.execv(command, [command, *options.run])
+
+
+if __name__ == "__main__":
+    main()

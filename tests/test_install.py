@@ -1,0 +1,109 @@
+"""The distribution: what the wheel holds, that it works away from the checkout, and the installer's refusals."""
+
+import ast
+import json
+import re
+import shutil
+import sys
+import sysconfig
+import tomllib
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from corecruxd.wire import VERSION
+from tests.support.machine import REPO, Machine
+from tests.support.tools import require
+
+PROJECT = tomllib.loads((REPO / "pyproject.toml").read_text())["project"]
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    """Built by way of the source distribution, which shows that one to be complete too."""
+    builder = Machine(tmp_path_factory.mktemp("build"))
+    done = builder.run(sys.executable, "-m", "build", "--no-isolation", "--outdir", builder.home, REPO, timeout=300)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return next(builder.home.glob("*.whl"))
+
+
+def test_the_wheel_holds_the_three_packages_and_the_manual(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        names = set(archive.namelist())
+    packages = {"corecruxctl", "corecruxd", "cruxhook"}
+    assert {name.partition("/")[0] for name in names} == {*packages, f"corecruxctl-{VERSION}.dist-info"}
+    assert {f"{package}/py.typed" for package in packages} <= names
+    manual = [*REPO.glob("completions/*"), *REPO.glob("man/*")]
+    assert {name for name in names if name.startswith("corecruxctl/share/")} == {
+        f"corecruxctl/share/{path.relative_to(REPO).as_posix()}" for path in manual
+    }
+
+
+def test_the_wheel_installs_elsewhere_and_starts(wheel, machine, tmp_path):
+    venv = tmp_path / "some where"
+    python = venv / "bin" / "python"
+    assert machine.run(sys.executable, "-m", "venv", "--without-pip", venv).returncode == 0
+    pip = [sys.executable, "-m", "pip", "--python", python]
+    done = machine.run(*pip, "install", "--no-deps", "--no-index", "--no-compile", wheel)
+    assert done.returncode == 0, done.stderr
+    # This lends the dependencies but not the checkout, as .pth files in the named folder are not followed.
+    (next(venv.glob("lib/*/site-packages")) / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    where = machine.run(python, "-c", "import corecruxctl, corecruxd; print(corecruxctl.__file__, corecruxd.__file__)")
+    assert where.stdout.count(str(venv)) == 2
+
+    machine.env["PATH"] = str(Path(require("git")).parent)
+    for words in (["start"], ["memory", "add", "wheel", "works", "yes"], ["completions", "install", "--shell", "bash"]):
+        done = machine.run(venv / "bin" / "corecruxctl", *words)
+        assert done.returncode == 0, done.stdout + done.stderr
+    assert (machine.home / ".local/share/man/man1/corecruxctl.1").exists()
+
+    settings = json.loads((machine.home / ".claude" / "settings.json").read_text())
+    command = settings["hooks"]["SessionStart"][0]["hooks"][0]["command"]
+    assert str(venv) in command
+    event = {"hook_event_name": "SessionStart", "source": "startup", "session_id": "s", "cwd": str(machine.home)}
+    hook = machine.run("/bin/sh", "-c", command, stdin=json.dumps(event))
+    assert (hook.returncode, hook.stderr) == (0, "")
+
+
+def test_the_hooks_import_only_the_standard_library():
+    imported = set()
+    for path in (REPO / "hooks" / "cruxhook").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                imported |= {alias.name.partition(".")[0] for alias in node.names}
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                imported.add(node.module.partition(".")[0])
+    assert imported and imported - sys.stdlib_module_names <= {"cruxhook"}
+
+
+def test_every_dependency_is_pinned():
+    def name(requirement):
+        return re.sub("[-_.]+", "-", re.match(r"[\w.-]+", requirement)[0]).lower()
+
+    pins = [line for line in (REPO / "constraints.txt").read_text().splitlines() if not line.startswith("#")]
+    assert all(re.fullmatch(r"[\w.-]+==[\w.]+", pin) for pin in pins)
+    wanted = {name(requirement) for requirement in PROJECT["dependencies"] + PROJECT["optional-dependencies"]["dev"]}
+    assert wanted - {name(pin) for pin in pins} <= {"corecruxctl"}, "Add these to constraints.txt"
+
+
+def test_make_install_leaves_another_programs_command_alone(machine):
+    other = machine.home / ".local" / "bin" / "corecruxd"
+    other.parent.mkdir(parents=True)
+    other.write_text("another program")
+    done = machine.run(require("make"), "-C", REPO, "install")
+    assert done.returncode != 0 and str(other) in done.stderr and "FORCE=1" in done.stderr
+    assert [path for path in machine.home.rglob("*") if not path.is_dir()] == [other]
+    assert other.read_text() == "another program"
+
+
+def test_make_says_when_python_will_not_do(machine):
+    done = machine.run(require("make"), "-C", REPO, "start", f"PYTHON={shutil.which('false')}")
+    assert done.returncode != 0 and "Python 3.11 or later is needed" in done.stderr
+
+
+def test_make_never_clears_a_folder_that_is_not_an_environment(machine):
+    (machine.home / "notes").write_text("mine")
+    done = machine.run(require("make"), "-C", REPO, "venv", f"VENV={machine.home}")
+    assert done.returncode != 0 and "is not a virtual environment" in done.stderr
+    assert (machine.home / "notes").read_text() == "mine"
