@@ -1,0 +1,79 @@
+"""Where the hooks are installed and how their runs went."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from corecruxctl.agents import claude
+from corecruxctl.errors import CommandError
+from cruxhook import runlog
+from cruxhook.main import is_off
+
+SHOWN_FAILURES = 10
+
+
+@dataclass(frozen=True)
+class ScopeStatus:
+    scope: str
+    path: str
+    installed: bool
+    disabled: bool
+    hooks: list[claude.WiredHook]
+    error: str | None
+
+
+@dataclass(frozen=True)
+class Runs:
+    hook: str
+    enabled: bool
+    last_success: str | None
+    last_failure: str | None
+
+
+@dataclass(frozen=True)
+class Failure:
+    time: str
+    hook: str
+    message: str
+
+
+@dataclass(frozen=True)
+class HookStatus:
+    """`failures` are the latest, oldest first."""
+
+    installed: bool
+    scopes: list[ScopeStatus]
+    runs: list[Runs]
+    failures: list[Failure]
+    failure_log: str
+
+
+def hook_status(projects: Iterable[Path | None]) -> HookStatus:
+    """The status of each scope, where None is the user's."""
+    scopes = [_scope_status(project) for project in projects]
+    failures = [Failure(_timestamp(time), hook, message) for time, hook, message in runlog.failures()]
+    last_failures = {failure.hook: failure.time for failure in failures}
+    runs = []
+    for hook in claude.HOOKS.values():
+        success = runlog.last_success(hook)
+        runs.append(Runs(hook, not is_off(hook), _timestamp(success) if success else None, last_failures.get(hook)))
+    installed = any(scope.installed for scope in scopes)
+    return HookStatus(installed, scopes, runs, failures[-SHOWN_FAILURES:], runlog.failure_log())
+
+
+def scope_name(project: Path | None) -> str:
+    return "user" if project is None else "project"
+
+
+def _scope_status(project: Path | None) -> ScopeStatus:
+    scope, path = scope_name(project), str(claude.settings_path(project))
+    try:
+        installed, disabled = claude.hooks_installed(project), claude.hooks_disabled(project)
+        return ScopeStatus(scope, path, installed, disabled, claude.wired_hooks(project), None)
+    except CommandError as error:
+        return ScopeStatus(scope, path, False, False, [], str(error))
+
+
+def _timestamp(seconds: float) -> str:
+    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%dT%H:%M:%SZ}"

@@ -1,0 +1,163 @@
+"""`corecruxctl hooks`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import _click
+from typer.core import TyperCommand
+
+from corecruxctl.commands.options import DryRun, Json, new_app
+from corecruxctl.errors import CommandError, UsageError
+from corecruxctl.output import note, one_line, print_fields, print_json, say
+
+if TYPE_CHECKING:
+    from corecruxctl.agents.editor import Change
+    from corecruxctl.agents.hook_status import HookStatus, ScopeStatus
+
+app = new_app()
+
+User = Annotated[bool, typer.Option("--user", help="Your own settings, which apply in every project.")]
+Project = Annotated[
+    Path | None,
+    typer.Option(
+        "--project", metavar="[DIR]", help="One project's .claude/settings.local.json. DIR defaults to this folder."
+    ),
+]
+
+
+class _ScopedCommand(TyperCommand):
+    """Lets `--project` go without its folder, which Typer has no way to declare."""
+
+    def parse_args(self, ctx: _click.Context, args: list[str]) -> list[str]:
+        following = [*args[1:], "-"]
+        bare = {at for at, word in enumerate(args) if word == "--project" and following[at].startswith("-")}
+        return super().parse_args(ctx, ["--project=." if at in bare else word for at, word in enumerate(args)])
+
+
+@app.callback()
+def hooks() -> None:
+    """Install, check and remove the Claude Code hooks that load a project's memory and save its place."""
+
+
+@app.command(cls=_ScopedCommand)
+def install(
+    user: User = False,
+    project: Project = None,
+    endpoint: Annotated[
+        str | None,
+        typer.Option("--endpoint", metavar="URL", help="Also make this the daemon that hooks and commands use."),
+    ] = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Add our hooks and keep every other setting. Without a flag, for the project in this folder."""
+    from corecruxctl.agents import claude
+    from corecruxctl.client import envfile
+    from corecruxctl.client.discovery import normalise_url
+
+    scope = _scope(user, project)
+    url = None if endpoint is None else normalise_url(endpoint)
+    if url and url.endswith("/mcp"):
+        raise UsageError(f"{url} is an MCP address. Give --endpoint the daemon's HTTP URL, like http://HOST:14800.")
+    if url and not dry_run:
+        claude.install_hooks(scope, dry_run=True)
+        envfile.update({"CRUX_HTTP_URL": url, "CRUX_MCP_URL": f"{url}/mcp"})
+    change = claude.install_hooks(scope, dry_run=dry_run)
+    if as_json:
+        print_json({**_change_fields(change, scope, dry_run), "endpoint": url})
+        return
+    verb = "Would install" if dry_run else "Installed"
+    _say_change(change, f"{verb} the hooks in" if change.changed else "The hooks are already installed in")
+    if url:
+        say(f"{'Would save' if dry_run else 'Saved'} {url} as the daemon in {envfile.path()}.")
+
+
+@app.command(cls=_ScopedCommand)
+def status(user: User = False, project: Project = None, as_json: Json = False) -> None:
+    """Show every hook, when ours last ran and how they failed. Without a flag, for you and for this folder.
+
+    Exits 1 if a settings file cannot be read or one of our hooks names a missing command.
+    """
+    from corecruxctl.agents.hook_status import hook_status
+
+    report = hook_status([None, Path.cwd()] if not user and project is None else [_scope(user, project)])
+    if as_json:
+        print_json(report)
+    else:
+        for scope in report.scopes:
+            _say_scope(scope)
+        _say_runs(report)
+    for scope in report.scopes:
+        if scope.error:
+            raise CommandError(scope.error)
+        if any(hook.command_exists is False for hook in scope.hooks):
+            raise CommandError(f"A hook's command is missing. Run `corecruxctl hooks install --{scope.scope}`.")
+
+
+@app.command(cls=_ScopedCommand)
+def uninstall(user: User = False, project: Project = None, dry_run: DryRun = False, as_json: Json = False) -> None:
+    """Remove our hooks and nothing else. Without a flag, for the project in this folder."""
+    from corecruxctl.agents import claude
+
+    scope = _scope(user, project)
+    change = claude.uninstall_hooks(scope, dry_run=dry_run)
+    if as_json:
+        print_json(_change_fields(change, scope, dry_run))
+        return
+    verb = "Would remove" if dry_run else "Removed"
+    _say_change(change, f"{verb} our hooks from" if change.changed else "None of our hooks are in")
+    if not user and project is None:
+        from corecruxctl.agents.hook_status import hook_status
+
+        if hook_status([None]).installed:
+            note("Your user settings still have them: add --user to remove those.")
+
+
+def _scope(user: bool, project: Path | None) -> Path | None:
+    if user and project is not None:
+        raise UsageError("Pass either --user or --project, not both.")
+    if project is not None and not project.expanduser().is_dir():
+        raise UsageError(f"{project} is not a folder. Give --project the project's folder.")
+    return None if user else (project or Path()).expanduser().resolve()
+
+
+def _change_fields(change: "Change", project: Path | None, dry_run: bool) -> dict[str, object]:
+    from corecruxctl.agents.hook_status import scope_name
+
+    fields = {name: str(value) if isinstance(value, Path) else value for name, value in asdict(change).items()}
+    return {"scope": scope_name(project), **fields, "dry_run": dry_run}
+
+
+def _say_change(change: "Change", lead: str) -> None:
+    say(f"{lead} {change.path}.")
+    if change.backup:
+        say(f"The previous file is saved as {change.backup}.")
+    if change.note:
+        note(change.note)
+
+
+def _say_scope(scope: "ScopeStatus") -> None:
+    state = "unreadable" if scope.error else "installed" if scope.installed else "not installed"
+    if scope.disabled:
+        state += ", but disableAllHooks is set"
+    say(f"{scope.scope.capitalize()} settings, {scope.path}: {state}")
+    print_fields(
+        (
+            f"  {one_line(hook.event)}",
+            f"{'ours ' if hook.ours else 'other'}  {hook.command}{'  (missing)' * (hook.command_exists is False)}",
+        )
+        for hook in scope.hooks
+    )
+    say()
+
+
+def _say_runs(report: "HookStatus") -> None:
+    say("Last successful run")
+    print_fields(
+        (f"  {runs.hook}", f"{runs.last_success or 'never'}{'' if runs.enabled else ' (turned off)'}")
+        for runs in report.runs
+    )
+    say(f"\nRecent failures, from {report.failure_log}" if report.failures else "\nNo failures recorded.")
+    print_fields((f"  {failure.time}  {one_line(failure.hook)}", failure.message) for failure in report.failures)

@@ -1,0 +1,3 @@
+from cruxhook.main import main
+
+main()

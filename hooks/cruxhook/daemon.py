@@ -1,0 +1,78 @@
+"""Calling the daemon, and bringing the local one back after a crash or a reboot."""
+
+import json
+
+from cruxhook import config
+from cruxhook.files import config_path, read_object
+from cruxhook.http import Address, exchange
+from cruxhook.limits import HookError
+
+START_SECONDS = 30
+
+
+class Starting(HookError):
+    """The local daemon was down and is on its way up."""
+
+
+def call(method: str, target: str, body: object) -> dict[str, object]:
+    """The daemon's JSON reply, or HookError. A redirect is not followed, so a token goes nowhere else."""
+    url = config.daemon_url()
+    try:
+        address = Address(url)
+    except ValueError:
+        # Not quoted, since it may hold a password.
+        raise HookError(f"The daemon's URL is not valid. Set CRUX_HTTP_URL to one like {config.DEFAULT_URL}.") from None
+    headers = {"Content-Type": "application/json", "Accept": "application/json", "User-Agent": "crux-hook"}
+    if token := config.bearer_token(url):
+        if not (token.isascii() and token.isprintable()):
+            raise HookError("The token holds characters that cannot be sent. Check CRUX_AGENT_TOKEN.")
+        headers["Authorization"] = f"Bearer {token}"
+    # A file name may hold bytes that are not Unicode, which the daemon would refuse.
+    request = json.dumps(body, ensure_ascii=False).encode(errors="replace")
+    try:
+        status, data = exchange(address, method, target, headers, request)
+    except ConnectionRefusedError:
+        if _start_local_daemon(address):
+            raise Starting(f"The daemon at {url} was not running, so it was started.") from None
+        raise HookError(f"Nothing is listening at {url}. Start the daemon with `corecruxctl daemon start`.") from None
+    except OSError as error:
+        raise HookError(f"Cannot reach {url}: {error.strerror or error}.") from None
+    except ValueError:
+        raise HookError(f"What answers at {url} did not send a whole HTTP reply of at most 1 MiB.") from None
+    reply = _json_object(data)
+    if not 200 <= status < 300:
+        detail = f": {reply['detail']}" if reply and "detail" in reply else "."
+        raise HookError(f"{url} answered {status}{detail.replace(token, '[token]') if token else detail}")
+    if reply is None:
+        raise HookError(f"What answers at {url} did not send a JSON object.")
+    return reply
+
+
+def _json_object(data: bytes) -> dict[str, object] | None:
+    try:
+        value = json.loads(data)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def _start_local_daemon(address: Address) -> bool:
+    """Only the daemon that `corecruxctl daemon start` ran at this address, and not one stopped on purpose."""
+    record = read_object(config_path(config.LOCAL_DAEMON))
+    command = record.get("command")
+    if record.get("version") != 1 or record.get("stopped") is not False or not (command and isinstance(command, list)):
+        return False
+    try:
+        if Address(str(record.get("http_url"))).key() != address.key():
+            return False
+    except ValueError:
+        return False
+    from cruxhook.processes import spawn_once
+
+    try:
+        spawn_once("daemon", [str(word) for word in command], START_SECONDS)
+    except OSError as error:
+        raise HookError(
+            f"Cannot start the daemon with {command[0]}: {error.strerror}. Run `corecruxctl start`."
+        ) from None
+    return True

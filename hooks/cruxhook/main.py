@@ -1,0 +1,83 @@
+"""The `crux-hook` command. Whatever happens it exits 0, in time, having printed a whole reply or nothing.
+
+Every import in this package is paid at the start of each agent session, so the costly ones (`socket`, `typing`,
+`pathlib`, `subprocess`, `ssl`) are avoided, or made only on the rare paths that need them.
+"""
+
+import os
+import sys
+import time
+
+from cruxhook import config, runlog
+from cruxhook.limits import HookError, within
+
+# Each subcommand and the module whose `run(event)` gives its output. CRUX_HOOK_<SUBCOMMAND>=off turns it off.
+HOOKS = {"session-start": "cruxhook.session_start", "pre-compact": "cruxhook.pre_compact"}
+
+# These leave room in the promised 2 s for the interpreter to start.
+WORK_SECONDS = 1.4
+FINISH_SECONDS = 0.2
+
+USAGE = f"""Usage: crux-hook {"|".join(HOOKS)}
+
+Run by a coding agent, with its event as JSON on standard input. Always exits 0.
+Set it up with `corecruxctl hooks install`; see how it is doing with `corecruxctl hooks status`.
+"""
+
+
+def main() -> None:
+    try:
+        _serve(sys.argv[1] if len(sys.argv) > 1 else "")
+    finally:
+        # A normal exit could wait for a thread that is stuck in a read or a name lookup.
+        os._exit(0)
+
+
+def is_off(hook: str) -> bool:
+    return config.setting(f"CRUX_HOOK_{hook.upper().replace('-', '_')}").lower() in ("off", "0", "false", "no")
+
+
+def _serve(hook: str) -> None:
+    if hook in ("-h", "--help"):
+        os.write(1, USAGE.encode())
+        return
+    deadline = time.monotonic() + WORK_SECONDS
+    problems: list[str] = []
+    output: str | None = ""
+    try:
+        if hook not in HOOKS:
+            os.write(2, USAGE.encode())
+            raise HookError(f"Unknown hook {hook!r}. Run `corecruxctl hooks install` to repair the settings.")
+        output = within(WORK_SECONDS, lambda: _run(hook, problems))
+    except TimeoutError:
+        problems.append(f"Gave up after {WORK_SECONDS} s: the daemon did not answer in time.")
+    except HookError as error:
+        problems.append(str(error))
+        output = error.output
+    except Exception as error:
+        problems.append(f"Unexpected {type(error).__name__}: {error}")
+    if output is not None:
+        reply = output.encode(errors="replace")
+        within(max(0, deadline - time.monotonic()) + FINISH_SECONDS, lambda: _finish(hook, reply, problems))
+
+
+def _run(hook: str, problems: list[str]) -> str | None:
+    """None when the hook is turned off."""
+    from cruxhook.event import read_event
+
+    if is_off(hook):
+        return None
+    event = read_event(problems)
+    __import__(HOOKS[hook])
+    output: str = sys.modules[HOOKS[hook]].run(event)
+    runlog.record_success(hook)
+    return output
+
+
+def _finish(hook: str, reply: bytes, problems: list[str]) -> None:
+    try:
+        while reply:
+            reply = reply[os.write(1, reply) :]
+    finally:
+        if problems:
+            runlog.record_failure(hook, " ".join(problems))

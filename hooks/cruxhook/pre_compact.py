@@ -1,0 +1,46 @@
+"""PreCompact: save where the work stands. It prints nothing, because its output would join the summary."""
+
+import os
+import time
+
+from cruxhook import daemon
+from cruxhook.event import Event
+from cruxhook.files import read_text
+from cruxhook.http import quote
+from cruxhook.limits import HookError
+from cruxhook.project import project_name
+from cruxhook.repository import find_repository
+
+TTL_SECONDS = 30 * 86400
+MILESTONE_BYTES = 256
+
+
+def run(event: Event) -> str:
+    session = event.recovery_session()
+    if session is None:
+        raise HookError("The event has no session_id, so no recovery record was saved.")
+    cwd = event.cwd()
+    repository = find_repository(cwd)
+    commit, branch = repository.head() if repository else (None, None)
+    milestone = _milestone(cwd) or (repository and _milestone(repository.work_tree))
+    anchors = {"last_commit_sha": commit, "branch": branch, "active_milestone": milestone}
+    state = {
+        "title": f"Before compaction in {project_name(cwd, repository)}" + (f" on {branch}" if branch else ""),
+        "hook_event": "PreCompact",
+        "trigger": event.text("trigger") or None,
+        "cwd": cwd,
+        "transcript_path": event.text("transcript_path") or None,
+        "snapshot_ts": int(time.time()),
+        "recovery": {name: value for name, value in anchors.items() if value},
+    }
+    daemon.call("PUT", f"/v1/sessions/{quote(session)}/state?ttl_seconds={TTL_SECONDS}", state)
+    return ""
+
+
+def _milestone(folder: str) -> str:
+    path = os.path.realpath(os.path.join(folder, ".agent", "current-milestone"))
+    # A cloned repository could link this name to one of the user's private files.
+    if not path.startswith(os.path.join(os.path.realpath(folder), "")):
+        return ""
+    text = read_text(path, 4 * MILESTONE_BYTES + 4).replace("\r\n", "\n")
+    return text.encode()[:MILESTONE_BYTES].decode(errors="ignore").strip()
