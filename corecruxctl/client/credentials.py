@@ -1,0 +1,83 @@
+"""credentials.json: one login per daemon URL. Keys that this version does not know are kept."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from corecruxctl.errors import CommandError
+from corecruxctl.files import exclusive, read_text, replace_file
+from corecruxctl.paths import config_dir
+
+FORMAT = 1
+
+
+class Login(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """Times are Unix seconds."""
+
+    rail: str
+    http_url: str
+    mcp_url: str
+    scopes: list[str]
+    access_token: str | None = None
+    expiry: int | None = None
+    refresh_token: str | None = None
+    refresh_expiry: int | None = None
+
+
+def path() -> Path:
+    return config_dir() / "credentials.json"
+
+
+def load() -> dict[str, Login]:
+    entries = _read()["daemons"]
+    try:
+        return {
+            url: msgspec.convert({"http_url": url, "mcp_url": f"{url}/mcp", "scopes": []} | entry, Login)
+            for url, entry in entries.items()
+        }
+    except msgspec.ValidationError as error:
+        raise _unreadable(str(error)) from None
+
+
+def save(login: Login) -> None:
+    with exclusive("credentials"):
+        document = _read()
+        before = document["daemons"].get(login.http_url, {})
+        unknown = {key: value for key, value in before.items() if key not in Login.__struct_fields__}
+        document["daemons"][login.http_url] = msgspec.to_builtins(login) | unknown
+        _write(document)
+
+
+def move(old_url: str, http_url: str, mcp_url: str) -> None:
+    """The same daemon now answers elsewhere."""
+    with exclusive("credentials"):
+        document = _read()
+        if old_url in document["daemons"]:
+            entry = document["daemons"].pop(old_url)
+            document["daemons"][http_url] = entry | {"http_url": http_url, "mcp_url": mcp_url}
+            _write(document)
+
+
+def _read() -> dict[str, Any]:
+    try:
+        document = json.loads((read_text(path()) or "").strip() or "{}")
+    except json.JSONDecodeError as error:
+        raise _unreadable(f"not valid JSON at line {error.lineno}") from None
+    if not isinstance(document, dict):
+        raise _unreadable("it must hold a JSON object")
+    if document.setdefault("version", FORMAT) != FORMAT:
+        raise CommandError(f"{path()} is in format {document['version']}, not {FORMAT}. Upgrade corecruxctl.")
+    daemons = document.setdefault("daemons", {})
+    if not isinstance(daemons, dict) or not all(isinstance(entry, dict) for entry in daemons.values()):
+        raise _unreadable("`daemons` must map each URL to an object")
+    return document
+
+
+def _write(document: dict[str, Any]) -> None:
+    replace_file(path(), f"{json.dumps(document, indent=2)}\n".encode(), mode=0o600)
+
+
+def _unreadable(reason: str) -> CommandError:
+    return CommandError(f"Cannot read {path()}: {reason}. Fix it, or remove it and log in again.")

@@ -1,0 +1,1 @@
+"""This user's own daemon: its process, settings, log and service."""

@@ -1,0 +1,111 @@
+"""Reading and changing the local daemon's settings."""
+
+import os
+from typing import Any
+
+import msgspec
+
+from corecruxctl.client.discovery import is_loopback
+from corecruxctl.errors import CommandError, UsageError
+from corecruxctl.localdaemon import control, process, settings_file
+from corecruxctl.localdaemon import record as records
+from corecruxctl.localdaemon.plan import Plan, as_text, resolve
+from corecruxd import offline
+
+MASK = "********"
+
+
+class ShownSetting(msgspec.Struct):
+    name: str
+    value: Any
+    source: str
+    variable: str
+    description: str
+    secret: bool
+
+
+class Changed(msgspec.Struct, kw_only=True):
+    name: str
+    path: str
+    changed: bool
+    # What the next start will use; None while another setting is bad.
+    effective: ShownSetting | None = None
+    restart_needed: bool = False
+    warnings: list[str] = []
+
+
+def list_settings() -> list[ShownSetting]:
+    plan = resolve(records.load())
+    return [_shown(plan, name) for name in plan.described]
+
+
+def get_setting(name: str) -> ShownSetting:
+    return _shown(resolve(records.load()), _known(name))
+
+
+def set_setting(name: str, text: str) -> Changed:
+    name, text = _known(name), text.strip()
+    try:
+        text.encode()
+        value = offline.parse_value(name, text)
+    except UnicodeEncodeError:
+        raise UsageError(f"The value for {name} is not valid Unicode.") from None
+    except offline.SettingsError as error:
+        raise UsageError(str(error)) from None
+    if name.endswith(("_dir", "_path")) and text and not text.startswith("~"):
+        # Typed relative to the shell, but the file's paths are relative to the file.
+        text = os.path.abspath(text)
+    return _change(name, as_text(value) if isinstance(value, int) else text)
+
+
+def unset_setting(name: str) -> Changed:
+    """A key that is no setting can be removed too, since it stops the daemon."""
+    return _change(name if name in settings_file.entries() else _known(name), None)
+
+
+def _change(name: str, value: str | None) -> Changed:
+    with control.turn():
+        record = records.load()
+        changed = settings_file.write(name, value)
+        for variable in list(record.variables) if record else ():
+            if record and settings_file.name_of(variable) == name:
+                del record.variables[variable]
+                records.save(record)
+                changed = True
+    result = Changed(name=name, path=str(offline.settings_file()), changed=changed)
+    try:
+        plan = resolve(record)
+    except CommandError as error:
+        result.warnings.append(f"The daemon cannot start yet: {error}")
+        return result
+    if name not in plan.described:
+        return result
+    result.effective = _shown(plan, name)
+    overridden = result.effective.source == "environment"
+    if overridden:
+        result.warnings.append(f"{result.effective.variable} is set in this shell and overrides it; unset that.")
+    if running := process.find(record, plan):
+        result.restart_needed = name in control.pending(running, record, plan) or (changed and overridden)
+        if record is None or record.pid != running.pid:
+            result.restart_needed |= changed
+        if name == "data_dir" and running.data_dir != plan.data_dir:
+            result.warnings.append(f"Stored facts are not moved: they stay in {running.data_dir}.")
+    if plan.settings.http_port == plan.settings.mcp_port:
+        result.warnings.append("The daemon cannot start while http_port and mcp_port are the same.")
+    host = plan.settings.http_host
+    if plan.settings.auth_mode == "off" and (host in ("0.0.0.0", "::") or not is_loopback(plan.settings.local_url)):
+        result.warnings.append("The daemon cannot start: without auth, http_host must be a loopback address.")
+    return result
+
+
+def _known(name: str) -> str:
+    try:
+        return offline.canonical_name(name)
+    except offline.SettingsError as error:
+        raise UsageError(str(error)) from None
+
+
+def _shown(plan: Plan, name: str) -> ShownSetting:
+    setting = plan.described[name]
+    value = MASK if setting.secret and setting.value else setting.value
+    return ShownSetting(name, value, plan.source(name), setting.variable, setting.description, setting.secret)

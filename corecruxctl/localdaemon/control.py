@@ -1,0 +1,340 @@
+"""Starting and stopping the local daemon, one command at a time."""
+
+import shlex
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
+from typing import Literal
+from urllib.parse import urlsplit
+
+import msgspec
+
+from corecruxctl.client.http import Client
+from corecruxctl.errors import CommandError, Refused, Unreachable
+from corecruxctl.files import exclusive, read_text, replace_file
+from corecruxctl.localdaemon import logs, process, service, settings_file
+from corecruxctl.localdaemon import record as records
+from corecruxctl.localdaemon.moves import follow_move
+from corecruxctl.localdaemon.plan import Plan, digest, resolve
+from corecruxctl.localdaemon.process import Running
+from corecruxctl.localdaemon.record import Record, Remembered
+from corecruxctl.output import note
+from corecruxd.wire.base import Empty
+from corecruxd.wire.status import ADMIN_VERSION, READINESS, AdminVersion
+
+# A large store may be rebuilding its index.
+START_SECONDS = 300
+_QUIET_SECONDS = 10
+
+
+class Status(msgspec.Struct, kw_only=True):
+    # `starting` holds the data directory but does not answer; `failing` answers but is not ready.
+    state: Literal["running", "failing", "starting", "stopped"]
+    running: bool
+    launched: bool = False
+    pid: int | None = None
+    http_url: str
+    mcp_url: str
+    data_dir: str
+    log_file: str
+    service: str | None
+    autostart: bool
+    version: str | None = None
+    store_id: str | None = None
+    started_at: str | None = None
+    facts: int | None = None
+    # Settings whose new value waits for a restart.
+    pending: list[str] = []
+    problems: list[str] = []
+
+
+class ServiceChange(msgspec.Struct, kw_only=True):
+    manager: str
+    path: str
+    content: str
+    changed: bool
+    enabled: bool = False
+    # What is left to run by hand where the manager cannot be reached.
+    commands: list[str] = []
+
+
+def turn(timeout: float = START_SECONDS + 60) -> AbstractContextManager[None]:
+    """Held by whatever changes the daemon's process, record or settings."""
+    return exclusive("daemon", timeout)
+
+
+def start() -> Status:
+    with turn():
+        launched = _ensure_running()
+        return msgspec.structs.replace(status(), launched=launched)
+
+
+def revive() -> None:
+    """Start the daemon unless it was stopped on purpose, which is read in turn so that a racing stop wins."""
+    with turn(timeout=_QUIET_SECONDS):
+        record = records.load()
+        if record and not record.stopped:
+            _ensure_running()
+
+
+def stop() -> int | None:
+    """The pid of the daemon that was running, if any."""
+    with turn():
+        record = records.load()
+        if record:
+            records.save(msgspec.structs.replace(record, stopped=True))
+        try:
+            plan = resolve(record)
+        except CommandError:
+            # Bad settings must not keep a daemon alive whose place is on record.
+            if record is None:
+                raise
+            plan = None
+        return _halt(record, plan)
+
+
+def restart() -> Status:
+    with turn():
+        record = records.load()
+        plan = resolve(record)
+        if running := process.find(record, plan):
+            _adopt(running, record, plan)
+        _halt(record, plan)
+        _ensure_running()
+        return msgspec.structs.replace(status(), launched=True)
+
+
+def status() -> Status:
+    record, plan, problems = records.load(), None, []
+    try:
+        plan = resolve(record)
+        place = plan.settings.local_url, plan.settings.local_mcp_url, plan.settings.data_dir
+    except CommandError as error:
+        if record is None:
+            raise
+        place = record.http_url, record.mcp_url, record.data_dir
+        problems.append(str(error))
+    running, managed = process.find(record, plan), service.in_charge()
+    if running:
+        place = running.http_url, running.mcp_url, str(running.data_dir)
+    found = Status(
+        state="starting" if running else "stopped",
+        running=running is not None,
+        pid=running.pid if running else None,
+        http_url=place[0],
+        mcp_url=place[1],
+        data_dir=place[2],
+        log_file=str(process.log_file(record)),
+        service=managed.manager if managed else None,
+        autostart=record is not None and not record.stopped,
+        pending=pending(running, record, plan) if running and plan else [],
+        problems=problems,
+    )
+    if running and (about := _identify(running, _QUIET_SECONDS)):
+        with Client(running.http_url, timeout=_QUIET_SECONDS) as client:
+            failures = readiness_failures(client)
+        found.state = "failing" if failures else "running"
+        found.problems += failures
+        found.version, found.store_id = about.version, about.store_id
+        found.started_at, found.facts = about.started_at, about.facts
+    return found
+
+
+def readiness_failures(client: Client) -> list[str]:
+    try:
+        client.call(READINESS, Empty())
+    except Refused as error:
+        checks = [check for check in error.document.get("checks") or [] if not check.get("ok")]
+        return [f"{check.get('name')}: {check.get('error') or 'failed'}" for check in checks] or [str(error)]
+    return []
+
+
+def pending(running: Running, record: Record | None, plan: Plan) -> list[str]:
+    applied = dict(record.applied) if record and record.pid == running.pid else {}
+    applied |= {name: digest(value) for name, value in _ports(running).items()}
+    applied["data_dir"] = digest(str(running.data_dir))
+    return [name for name, wanted in plan.digests.items() if applied.get(name, wanted) != wanted]
+
+
+def install_service(*, dry_run: bool) -> ServiceChange:
+    unit = service.for_this_system()
+    before = read_text(unit.path)
+    change = ServiceChange(manager=unit.manager, path=str(unit.path), content=unit.text, changed=before != unit.text)
+    if dry_run:
+        return change
+    with turn():
+        record = records.load()
+        plan = resolve(record)
+        if running := process.find(record, plan):
+            _adopt(running, record, plan)
+            record = records.load()
+            plan = resolve(record)
+        # The service has no variables of its own: it takes them from the record.
+        records.save(_planned(record, plan))
+        managed = service.in_charge() is not None
+        if change.changed:
+            if before is not None:
+                replace_file(unit.path.with_name(unit.path.name + ".bak"), unit.path.read_bytes())
+            replace_file(unit.path, unit.text.encode(), mode=0o644)
+        if not service.succeeds(unit.probe):
+            change.commands = [*map(shlex.join, unit.enable), "corecruxctl daemon restart"]
+            return change
+        try:
+            if change.changed or not managed:
+                _halt(record, plan)
+                if managed:
+                    service.run(unit.disable)
+                for command in unit.enable:
+                    service.run(command)
+        finally:
+            # Without the service, this brings back the plain daemon that was just stopped for it.
+            _ensure_running()
+        change.enabled = True
+        return change
+
+
+def uninstall_service(*, dry_run: bool) -> ServiceChange:
+    """A daemon that was running goes on, without the service."""
+    unit = service.for_this_system()
+    text = read_text(unit.path)
+    change = ServiceChange(manager=unit.manager, path=str(unit.path), content=text or "", changed=text is not None)
+    if dry_run or text is None:
+        return change
+    with turn():
+        record, stopped_pid = records.load(), None
+        if service.in_charge():
+            stopped_pid = _halt(record, resolve(record))
+            service.run(unit.disable)
+        unit.path.unlink(missing_ok=True)
+        if stopped_pid:
+            _ensure_running()
+    return change
+
+
+def _ensure_running() -> bool:
+    """Whether it had to be launched."""
+    record = records.load()
+    plan = resolve(record)
+    if running := process.find(record, plan):
+        data_dir = running.data_dir
+        if running := _await_ready(data_dir, lambda: process.owner(data_dir) is not None):
+            _adopt(running, record, plan)
+            return False
+    # Recorded first, so that the daemon can be found even if this command is interrupted.
+    planned = _planned(record, plan)
+    records.save(planned)
+    try:
+        running = _launch(plan, Path(planned.log_file))
+    except CommandError:
+        if process.owner(plan.data_dir) is None:
+            records.save(record)
+        raise
+    _record_running(running, msgspec.structs.replace(planned, applied=plan.digests))
+    return True
+
+
+def _launch(plan: Plan, log: Path) -> Running:
+    logs.trim(log)
+    position = logs.size(log)
+    if managed := service.in_charge():
+        if managed.clear_failure:
+            service.succeeds(managed.clear_failure)
+        service.run(managed.start)
+        deadline = time.monotonic() + 6 * _QUIET_SECONDS
+
+        def alive() -> bool:
+            expected = time.monotonic() < deadline or process.owner(plan.data_dir) is not None
+            return expected and logs.failure(log, position) is None
+    else:
+        child = process.spawn(plan, log)
+
+        def alive() -> bool:
+            return child.poll() is None
+
+    if running := _await_ready(plan.data_dir, alive):
+        return running
+    if managed:
+        service.succeeds(managed.stop)
+    reason = logs.failure(log, position) or "It gave no reason; see `corecruxctl daemon logs`."
+    raise CommandError(f"The daemon did not start. {reason}")
+
+
+def _await_ready(data_dir: Path, alive: Callable[[], bool]) -> Running | None:
+    began, told = time.monotonic(), False
+    while alive():
+        running = process.owner(data_dir)
+        if running and _identify(running, 2):
+            return running
+        waited = time.monotonic() - began
+        if waited > START_SECONDS:
+            raise Unreachable(f"The daemon has not answered in {START_SECONDS} s. See `corecruxctl daemon logs`.")
+        if waited > _QUIET_SECONDS and not told:
+            note(f"Waiting for the daemon to open {data_dir} ...")
+            told = True
+        time.sleep(0.05)
+    return None
+
+
+def _identify(running: Running, timeout: float) -> AdminVersion | None:
+    """What answers on the port, provided it is the process that holds the directory."""
+    with suppress(CommandError), Client(running.http_url, timeout=timeout) as client:
+        about = client.call(ADMIN_VERSION, Empty())
+        if about.pid == running.pid:
+            return about
+    return None
+
+
+def _halt(record: Record | None, plan: Plan | None) -> int | None:
+    running = process.find(record, plan)
+    if managed := service.in_charge():
+        # launchd fails this when nothing runs, and the daemon may have been started outside the service.
+        service.succeeds(managed.stop)
+    if running:
+        process.terminate(running)
+    return running.pid if running else None
+
+
+def _planned(record: Record | None, plan: Plan) -> Record:
+    """The URLs stay the old ones until the daemon answers at the new."""
+    return Record(
+        http_url=record.http_url if record else plan.settings.local_url,
+        mcp_url=record.mcp_url if record else plan.settings.local_mcp_url,
+        command=records.launcher_command("revive"),
+        stopped=False,
+        data_dir=plan.settings.data_dir,
+        default_data_dir=plan.default_data_dir,
+        log_file=str(process.log_file(record)),
+        variables=dict(plan.variables),
+    )
+
+
+def _adopt(running: Running, record: Record | None, plan: Plan) -> None:
+    """Record a daemon that was found running, perhaps started by hand with ports that no setting here names."""
+    if record is None or record.pid != running.pid:
+        record = _planned(record, plan)
+        in_file = settings_file.entries()
+        for name, port in _ports(running).items():
+            setting = plan.described[name]
+            if setting.source == "default" and setting.value != port:
+                record.variables[setting.variable] = Remembered(str(port), digest(in_file.get(name)))
+    _record_running(running, record)
+
+
+def _record_running(running: Running, record: Record) -> None:
+    follow_move(record, running)
+    records.save(
+        msgspec.structs.replace(
+            record,
+            http_url=running.http_url,
+            mcp_url=running.mcp_url,
+            data_dir=str(running.data_dir),
+            pid=running.pid,
+            command=records.launcher_command("revive"),
+            stopped=False,
+        )
+    )
+
+
+def _ports(running: Running) -> dict[str, int | None]:
+    return {"http_port": urlsplit(running.http_url).port, "mcp_port": urlsplit(running.mcp_url).port}

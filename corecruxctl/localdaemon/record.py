@@ -1,0 +1,71 @@
+"""local-daemon.json: how the local daemon was last started, so that any shell or hook finds and revives it."""
+
+import os
+import sys
+from pathlib import Path
+
+import msgspec
+
+from corecruxctl.errors import CommandError
+from corecruxctl.files import read_text, replace_file
+from corecruxctl.paths import config_dir
+
+FORMAT = 1
+
+
+class Remembered(msgspec.Struct):
+    """A variable's value, which stands until daemon.yaml's entry is no longer `file_digest`."""
+
+    value: str
+    file_digest: str
+
+
+class Record(msgspec.Struct, kw_only=True):
+    version: int = FORMAT
+    http_url: str
+    command: list[str]
+    stopped: bool
+    mcp_url: str = ""
+    data_dir: str = ""
+    # The platform's folders depend on XDG_* variables, which differ between shells.
+    default_data_dir: str = ""
+    log_file: str = ""
+    pid: int | None = None
+    variables: dict[str, Remembered] = {}
+    # A digest of each setting as process `pid` read it, to tell when a restart is due.
+    applied: dict[str, str] = {}
+
+
+def path() -> Path:
+    return config_dir() / "local-daemon.json"
+
+
+def load() -> Record | None:
+    text = read_text(path())
+    if text is None:
+        return None
+    try:
+        record = msgspec.json.decode(text, type=Record)
+    except msgspec.DecodeError as error:
+        raise CommandError(f"{path()} cannot be read ({error}). Remove it, then run `corecruxctl start`.") from None
+    if record.version > FORMAT:
+        raise CommandError(f"{path()} was written by a newer corecruxctl. Upgrade this one.")
+    return record
+
+
+def save(record: Record | None) -> None:
+    if record is None:
+        path().unlink(missing_ok=True)
+    elif record != load():
+        replace_file(path(), msgspec.json.format(msgspec.json.encode(record)) + b"\n", mode=0o600)
+
+
+def module_command(module: str, *arguments: str) -> list[str]:
+    """Run a module with this interpreter, importing nothing from the directory it is started in."""
+    # An agent's PYTHON* variables belong to its project; but an installation may rest on the operator's own.
+    flags = ["-P"] if os.environ.get("PYTHONPATH") else ["-P", "-E"]
+    return [sys.executable, *flags, "-m", module, *arguments]
+
+
+def launcher_command(mode: str) -> list[str]:
+    return module_command("corecruxctl.localdaemon.launcher", mode, str(config_dir().absolute()))

@@ -1,0 +1,101 @@
+"""Changing one entry of daemon.yaml, leaving every other character as it was."""
+
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
+import yaml
+
+from corecruxctl.errors import CommandError
+from corecruxctl.files import read_text, replace_file
+from corecruxd.offline import SettingsError, canonical_name, settings_file
+from corecruxd.wire.text import sniff_encoding
+
+_PLAIN = re.compile(r"(~/|[\w/.])[\w/.,+@-]*", re.ASCII)
+# What YAML refuses, or reads as a line break, even inside quotes.
+_UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+
+
+def entries() -> dict[str, Any]:
+    """The file's entries unchecked, since a file with a bad value must still be repairable."""
+    return parse(read_text(settings_file()) or "")
+
+
+def parse(text: str) -> dict[str, Any]:
+    try:
+        loaded = yaml.load(text, Loader=yaml.BaseLoader) or {}
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        line = f" at line {mark.line + 1}" if mark else ""
+        raise CommandError(f"{settings_file()} is not valid YAML{line}. Fix or remove it.") from None
+    if not isinstance(loaded, dict):
+        raise CommandError(f"{settings_file()} must hold `name: value` lines. Fix or remove it.")
+    return {name_of(key): value for key, value in loaded.items()}
+
+
+def name_of(key: str) -> str:
+    """The setting that a key spells, or the key itself if it spells none."""
+    try:
+        return canonical_name(key)
+    except SettingsError:
+        return key
+
+
+def write(name: str, value: str | None) -> bool:
+    """Set an entry, or remove it with None. False if the file already said so."""
+    path = settings_file()
+    before = read_text(path) or ""
+    after = edited(before, name, value)
+    if after == before:
+        return False
+    original = path.read_bytes() if path.exists() else b""
+    if original:
+        replace_file(path.with_name(path.name + ".bak"), original, mode=0o600)
+    replace_file(path, after.encode(sniff_encoding(original)))
+    return True
+
+
+def edited(text: str, name: str, value: str | None) -> str:
+    current = parse(text)
+    wanted = {key: held for key, held in current.items() if key != name} | ({} if value is None else {name: value})
+    if wanted == current:
+        return text
+    result = _splice(text, name, None if value is None else _scalar(value))
+    with suppress(CommandError):
+        if parse(result) == wanted:
+            return result
+    raise CommandError(f"{settings_file()} is not laid out as plain `name: value` lines. Change {name} there by hand.")
+
+
+def _splice(text: str, name: str, scalar: str | None) -> str:
+    root = yaml.compose(text, Loader=yaml.BaseLoader)
+    pairs = root.value if isinstance(root, yaml.MappingNode) else []
+    matching = [(key, node) for key, node in pairs if name_of(key.value) == name]
+    for key, node in reversed(matching):
+        start, end = key.start_mark.index, len(text[: _end_of(node)].rstrip())
+        if scalar is not None:
+            text = f"{text[: key.end_mark.index]}: {scalar}{text[end:]}"
+        elif blank := re.match(r"[ \t]*(\r?\n|\Z)", text[end:]):
+            text = text[:start].rstrip(" ") + text[end + blank.end() :]
+        else:
+            text = text[:start] + text[end:].lstrip(" \t")
+    if matching:
+        return text
+    newline = "\r\n" if "\r\n" in text else "\n"
+    indent = " " * pairs[0][0].start_mark.column if pairs else ""
+    ending = newline if text and not text.endswith("\n") else ""
+    return f"{text}{ending}{indent}{name}: {scalar}{newline}"
+
+
+def _end_of(node: yaml.Node) -> int:
+    # A block list's own end lies past the comments that follow it.
+    if isinstance(node, yaml.SequenceNode) and not node.flow_style:
+        return _end_of(node.value[-1])
+    return int(node.end_mark.index)
+
+
+def _scalar(value: str) -> str:
+    if _PLAIN.fullmatch(value):
+        return value
+    return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, ensure_ascii=False))
