@@ -67,6 +67,9 @@ def _run(args: list[str]) -> int:
 
     from corecruxctl.commands import tree
 
+    # A command that takes free text has no -h among its flags, but a lone one can only be asking for help.
+    if args[-1:] == ["-h"] and tree.is_command(args[:-1]):
+        args = [*args[:-1], "--help"]
     command = tree.root()
     try:
         with command.make_context(tree.PROGRAM, args) as context:

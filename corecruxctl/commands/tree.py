@@ -36,6 +36,14 @@ def load(name: str) -> _click.Command:
     return command
 
 
+def is_command(words: list[str]) -> bool:
+    """Whether `words` are exactly a command's name, such as `memory add`."""
+    command = load(words[0]) if words and words[0] in COMMANDS else None
+    for word in words[1:]:
+        command = command.commands.get(word) if isinstance(command, TyperGroup) else None
+    return command is not None
+
+
 class _LazyGroup(TyperGroup):
     def get_command(self, ctx: _click.Context, cmd_name: str) -> _click.Command | None:
         return load(cmd_name) if cmd_name in COMMANDS else None

@@ -11,7 +11,7 @@ def render(root: Command) -> str:
     blocks = [
         f"<!-- {BANNER} -->",
         "# Commands",
-        "Every command takes `-h` or `--help`. `corecruxctl --version` prints the version.",
+        "Put `-h` or `--help` after any command's name for its help. `corecruxctl --version` prints the version.",
         _contents(root),
         OUTPUT,
         _table("Exit code", ((str(code), meaning) for code, meaning in EXIT_CODES.items())),
