@@ -67,7 +67,7 @@ def _read() -> dict[str, Any]:
         raise _unreadable(f"not valid JSON at line {error.lineno}") from None
     if not isinstance(document, dict):
         raise _unreadable("it must hold a JSON object")
-    if document.setdefault("version", FORMAT) != FORMAT:
+    if str(document.setdefault("version", FORMAT)) != str(FORMAT):
         raise CommandError(f"{path()} is in format {document['version']}, not {FORMAT}. Upgrade corecruxctl.")
     daemons = document.setdefault("daemons", {})
     if not isinstance(daemons, dict) or not all(isinstance(entry, dict) for entry in daemons.values()):

@@ -63,7 +63,8 @@ def save(record: Record | None) -> None:
 def module_command(module: str, *arguments: str) -> list[str]:
     """Run a module with this interpreter, importing nothing from the directory it is started in."""
     # An agent's PYTHON* variables belong to its project; but an installation may rest on the operator's own.
-    flags = ["-P"] if os.environ.get("PYTHONPATH") else ["-P", "-E"]
+    needs_path = os.environ.get("PYTHONPATH") and not sys.flags.ignore_environment
+    flags = ["-P"] if needs_path else ["-P", "-E"]
     return [sys.executable, *flags, "-m", module, *arguments]
 
 
