@@ -46,6 +46,7 @@ class Route(Generic[RequestT, ResultT]):
         status: int = 200,
         body_field: str | None = None,
         max_body: int = MAX_BODY_BYTES,
+        unless_ok: int | None = None,
     ) -> None:
         self.method = method
         self.path = path
@@ -54,5 +55,7 @@ class Route(Generic[RequestT, ResultT]):
         self.status = status
         self.body_field = body_field
         self.max_body = max_body
+        # The status of a result whose `ok` is false.
+        self.unless_ok = unless_ok
         self.path_fields = tuple(part[1:-1] for part in path.split("/") if part.startswith("{"))
         self.has_body = method not in ("GET", "DELETE")

@@ -23,11 +23,14 @@ _TITLES = {
 class Problem(Exception):
     """`detail` is one sentence and, where there is one, the next step."""
 
-    def __init__(self, status: int, detail: str, code: str | None = None, **extra: Any) -> None:
+    def __init__(
+        self, status: int, detail: str, code: str | None = None, *, headers: dict[str, str] | None = None, **extra: Any
+    ) -> None:
         super().__init__(detail)
         self.status = status
         self.detail = detail
         self.code = code or _TITLES[status].upper().replace(" ", "_")
+        self.headers = headers or {}
         self.extra = extra
 
     def document(self) -> dict[str, Any]:

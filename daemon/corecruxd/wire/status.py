@@ -71,6 +71,6 @@ class AdminVersion(Version, kw_only=True):
 
 
 HEALTH = Route("GET", "/healthz", Empty, Health)
-READINESS = Route("GET", "/readyz", Empty, Readiness)
+READINESS = Route("GET", "/readyz", Empty, Readiness, unless_ok=503)
 GET_VERSION = Route("GET", "/v1/version", Empty, Version)
 ADMIN_VERSION = Route("GET", "/v1/admin/version", Empty, AdminVersion)

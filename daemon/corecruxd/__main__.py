@@ -1,0 +1,3 @@
+from corecruxd.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Thin adapters that serve the table of operations over HTTP and MCP."""

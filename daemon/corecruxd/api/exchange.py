@@ -1,0 +1,109 @@
+"""Reading requests and writing replies, with the limits that every surface shares."""
+
+from collections.abc import Iterable
+from typing import Any, TypeVar
+from urllib.parse import parse_qsl
+
+import msgspec
+from starlette.types import Receive, Scope, Send
+
+from corecruxd.wire.base import MAX_NESTING, MIB
+from corecruxd.wire.problems import Problem
+from corecruxd.wire.text import decode_text, sniff_encoding
+
+T = TypeVar("T")
+
+_encode = msgspec.json.Encoder().encode
+_decode = msgspec.json.Decoder().decode
+
+
+class Disconnected(Exception):
+    pass
+
+
+def header(scope: Scope, name: bytes) -> str | None:
+    for key, value in scope["headers"]:
+        if key == name:
+            text: str = value.decode("latin-1")
+            return text
+    return None
+
+
+async def read_body(scope: Scope, receive: Receive, limit: int) -> bytes:
+    chunks, size = [], 0
+    declared = int(header(scope, b"content-length") or 0)
+    while max(size, declared) <= limit:
+        message = await receive()
+        if message["type"] == "http.disconnect":
+            raise Disconnected
+        chunks.append(message.get("body", b""))
+        size += len(chunks[-1])
+        if size <= limit and not message.get("more_body"):
+            return b"".join(chunks)
+    raise Problem(413, f"The request body is larger than the limit of {limit // MIB} MiB. Send it in parts.")
+
+
+def parse_json(body: bytes, *, envelope_depth: int = 0) -> Any:
+    """`envelope_depth` is the nesting that the protocol adds around what the user sent."""
+    too_deep = f"The JSON is nested deeper than the limit of {MAX_NESTING} levels."
+    try:
+        value = _decode(body if sniff_encoding(body) == "utf-8" else decode_text(body))
+    except RecursionError:
+        raise Problem(400, too_deep) from None
+    except (ValueError, msgspec.DecodeError) as error:
+        raise Problem(400, f"The body is not valid JSON in UTF-8 ({_explain(error, body)}).", "INVALID_JSON") from None
+    limit = MAX_NESTING + envelope_depth
+    if body.count(b"[") + body.count(b"{") > limit and _deeper_than(value, limit):
+        raise Problem(400, too_deep)
+    return value
+
+
+def _explain(error: Exception, body: bytes) -> str:
+    if isinstance(error, UnicodeDecodeError):
+        return "it holds bytes that are not valid Unicode"
+    hint = "; NaN and Infinity are not JSON numbers" if b"NaN" in body or b"Infinity" in body else ""
+    return str(error).removeprefix("JSON is malformed: ") + hint
+
+
+def _deeper_than(value: Any, limit: int) -> bool:
+    level: Iterable[Any] = [value]
+    for _ in range(limit + 1):
+        containers = [item for item in level if type(item) in (dict, list)]
+        if not containers:
+            return False
+        level = [child for item in containers for child in (item.values() if type(item) is dict else item)]
+    return True
+
+
+def parse_query(scope: Scope) -> dict[str, Any]:
+    """A parameter left blank counts as absent."""
+    if not scope["query_string"]:
+        return {}
+    try:
+        return dict(parse_qsl(scope["query_string"].decode(), errors="strict"))
+    except UnicodeDecodeError:
+        raise Problem(400, "The query string is not valid Unicode. Percent-encode it as UTF-8.") from None
+
+
+def typed(fields: Any, kind: type[T], *, from_text: bool = False) -> T:
+    try:
+        return msgspec.convert(fields, kind, strict=not from_text)
+    except msgspec.ValidationError as error:
+        raise Problem(400 if from_text else 422, f"The request is not valid: {error}.") from None
+
+
+async def send_bytes(
+    send: Send, status: int, body: bytes, content_type: str, headers: Iterable[tuple[bytes, bytes]] = ()
+) -> None:
+    framing = [(b"content-type", content_type.encode()), (b"content-length", b"%d" % len(body))]
+    await send({"type": "http.response.start", "status": status, "headers": [*framing, *headers]})
+    await send({"type": "http.response.body", "body": body})
+
+
+async def send_json(send: Send, status: int, value: object) -> None:
+    await send_bytes(send, status, _encode(value), "application/json")
+
+
+async def send_problem(send: Send, problem: Problem) -> None:
+    headers = [(name.encode(), value.encode()) for name, value in problem.headers.items()]
+    await send_bytes(send, problem.status, _encode(problem.document()), "application/problem+json", headers)

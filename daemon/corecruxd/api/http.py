@@ -1,0 +1,113 @@
+"""Routes: each operation's endpoint, and finding the one that a request means."""
+
+import re
+from collections.abc import Awaitable, Callable
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+import msgspec
+from starlette.types import Receive, Scope, Send
+
+from corecruxd.api.exchange import parse_json, parse_query, read_body, send_json, typed
+from corecruxd.auth.caller import Caller, Scopes
+from corecruxd.core.operations import Operation
+from corecruxd.core.store import Store
+from corecruxd.core.text import shorten
+from corecruxd.wire.base import Route
+from corecruxd.wire.problems import Problem
+
+Serve = Callable[[Caller, Scope, Receive, Send], Awaitable[None]]
+
+# Older clients send slashes in these unescaped, so they may span segments.
+_FREE_TEXT_FIELDS = ("entity", "session_id")
+
+
+class Endpoint(NamedTuple):
+    method: str
+    path: str
+    scopes: Scopes
+    serve: Serve
+    # A stream stays open, so the request deadline does not apply.
+    streams: bool = False
+    summary: str = ""
+
+
+class Router:
+    """Matches on the path as it was sent, so that an escaped slash stays inside its field."""
+
+    def __init__(self, endpoints: list[Endpoint]) -> None:
+        self._fixed = {(e.method, e.path): e for e in endpoints if "{" not in e.path}
+        self._patterns = [(_pattern(e.path), e) for e in endpoints]
+
+    def match(self, scope: Scope) -> Endpoint:
+        method = "GET" if scope["method"] == "HEAD" else scope["method"]
+        path = scope["raw_path"].decode("latin-1")
+        scope["path_params"] = {}
+        if endpoint := self._fixed.get((method, path)) or self._fixed.get((method, path.removesuffix("/"))):
+            return endpoint
+        matches = [(found, endpoint) for pattern, endpoint in self._patterns if (found := pattern.fullmatch(path))]
+        # A fixed path shadows a field: DELETE /v1/facts/bulk is a wrong method, not a fact's id.
+        matches = [match for match in matches if not match[0].groups()] or matches
+        for found, endpoint in matches:
+            if endpoint.method == method:
+                scope["path_params"] = {name: _unescaped(text) for name, text in found.groupdict().items()}
+                return endpoint
+        if not matches:
+            raise Problem(404, f"There is no route {shorten(path, 200)}. /v1/openapi.json lists them all.")
+        allowed = ", ".join(sorted({endpoint.method for _, endpoint in matches}))
+        raise Problem(405, f"This route takes {allowed}, not {method}.", headers={"allow": allowed})
+
+
+def _pattern(path: str) -> re.Pattern[str]:
+    def segment(text: str) -> str:
+        name = text.strip("{}")
+        return re.escape(text) if name == text else f"(?P<{name}>{'.+' if name in _FREE_TEXT_FIELDS else '[^/]+'})"
+
+    return re.compile("/".join(map(segment, path.split("/"))))
+
+
+def _unescaped(text: str) -> str:
+    try:
+        return unquote(text.encode("latin-1").decode(), errors="strict")
+    except UnicodeDecodeError:
+        raise Problem(400, "The path is not valid Unicode. Percent-encode it as UTF-8.") from None
+
+
+def in_requested_tenant(caller: Caller, fields: dict[str, Any]) -> Caller:
+    """Any request may name a `tenant_id`, which the caller must be entitled to."""
+    return caller if fields.get("tenant_id") is None else caller.in_tenant(fields["tenant_id"])
+
+
+def endpoint_for(store: Store, operation: Operation, route: Route[Any, Any]) -> Endpoint:
+    types = {field.name: field.type for field in msgspec.structs.fields(route.request)}
+
+    async def serve(caller: Caller, scope: Scope, receive: Receive, send: Send) -> None:
+        operation.admit(store.settings, caller)
+        fields = parse_query(scope)
+        if not route.has_body:
+            request = typed(fields | scope["path_params"], route.request, from_text=True)
+        else:
+            for name in fields.keys() & types.keys():
+                fields[name] = _from_query(name, fields[name], types[name])
+            fields |= _body_fields(await read_body(scope, receive, route.max_body), route)
+            request = typed(fields | scope["path_params"], route.request)
+        result = await operation.run(store, in_requested_tenant(caller, fields), request)
+        await send_json(send, route.unless_ok if route.unless_ok and not result.ok else route.status, result)
+
+    return Endpoint(route.method, route.path, operation.scopes, serve)
+
+
+def _from_query(name: str, text: str, kind: Any) -> Any:
+    try:
+        return msgspec.convert(text, kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise Problem(400, f"The parameter {name} is not valid: {error}.") from None
+
+
+def _body_fields(body: bytes, route: Route[Any, Any]) -> dict[str, Any]:
+    if route.body_field:
+        return {route.body_field: parse_json(body)}
+    fields = parse_json(body) if body.strip() else {}
+    if not isinstance(fields, dict):
+        raise Problem(422, "The body must be a JSON object.")
+    return fields

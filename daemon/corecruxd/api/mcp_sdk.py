@@ -1,0 +1,69 @@
+"""The official SDK's low-level server, answering from our table of tools."""
+
+import asyncio
+from typing import Any
+
+import mcp_types
+import msgspec
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.types import Receive, Scope, Send
+
+from corecruxd.api.mcp import INSTRUCTIONS, SERVER_NAME, McpServer
+from corecruxd.auth.caller import Caller
+from corecruxd.wire import VERSION
+from corecruxd.wire.base import MAX_BODY_BYTES
+
+
+def _caller(context: ServerRequestContext[Any]) -> Caller:
+    assert context.request is not None
+    caller: Caller = context.request.scope["caller"]
+    return caller
+
+
+class SdkServer:
+    def __init__(self, tools: McpServer) -> None:
+        self._tools = tools
+        # No subscriptions are offered: the tool list is fixed, and a held stream would delay shutdown.
+        server: Server[Any] = Server(
+            SERVER_NAME,
+            version=VERSION,
+            instructions=INSTRUCTIONS,
+            get_tool_input_schema=lambda name: tools.listings.get(name, {}).get("inputSchema"),  # type: ignore[arg-type,return-value]
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+        )
+        self._manager = StreamableHTTPSessionManager(
+            server, json_response=True, stateless=True, max_request_body_size=2 * MAX_BODY_BYTES
+        )
+        self._closing = asyncio.Event()
+
+    async def start(self) -> None:
+        running = asyncio.Event()
+
+        async def run() -> None:
+            async with self._manager.run():
+                running.set()
+                await self._closing.wait()
+
+        self._task = asyncio.create_task(run())
+        await running.wait()
+
+    async def close(self) -> None:
+        self._closing.set()
+        await self._task
+
+    async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self._manager.handle_request(scope, receive, send)
+
+    async def _list_tools(
+        self, context: ServerRequestContext[Any], params: mcp_types.PaginatedRequestParams | None
+    ) -> mcp_types.ListToolsResult:
+        return mcp_types.ListToolsResult.model_validate({"tools": self._tools.listing(_caller(context))})
+
+    async def _call_tool(
+        self, context: ServerRequestContext[Any], params: mcp_types.CallToolRequestParams
+    ) -> mcp_types.CallToolResult:
+        reply = await self._tools.call(_caller(context), params.name, params.arguments or {})
+        return mcp_types.CallToolResult.model_validate(msgspec.json.decode(msgspec.json.encode(reply.result())))

@@ -1,0 +1,36 @@
+"""/metrics. It is public, so it holds no name that a user chose."""
+
+import functools
+
+from prometheus_client import CollectorRegistry, Gauge, Histogram, ProcessCollector, generate_latest
+from starlette.types import Receive, Scope, Send
+
+from corecruxd.api.exchange import send_bytes
+from corecruxd.auth.caller import Caller
+from corecruxd.core.store import Store
+from corecruxd.wire import VERSION
+
+_BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.5, 2.5, 10)
+
+
+class Metrics:
+    def __init__(self, store: Store) -> None:
+        self._registry = registry = CollectorRegistry()
+        ProcessCollector(registry=registry)
+        Gauge("corecruxd_build_info", "The release", ["version"], registry=registry).labels(VERSION).set(1)
+        gauges = {
+            "journal_entries": ("Entries in the journal", lambda: store.journal.position.seq),
+            "journal_bytes": ("Size of the journal", lambda: store.journal.log.size),
+            "ready": ("0 while writes are failing", lambda: not store.write_error),
+            "event_streams": ("Open event streams", lambda: len(store.events.subscriptions)),
+        }
+        for name, (description, read) in gauges.items():
+            Gauge(f"corecruxd_{name}", description, registry=registry).set_function(read)
+        labels = ["method", "route", "status"]
+        durations = Histogram(
+            "corecruxd_request_seconds", "Time to answer", labels, registry=registry, buckets=_BUCKETS
+        )
+        self.durations = functools.cache(durations.labels)
+
+    async def serve(self, caller: Caller, scope: Scope, receive: Receive, send: Send) -> None:
+        await send_bytes(send, 200, generate_latest(self._registry), "text/plain; version=0.0.4; charset=utf-8")

@@ -1,0 +1,1 @@
+"""What every domain stands on: the store, its one writer, and the table of operations."""

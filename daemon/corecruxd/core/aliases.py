@@ -1,0 +1,37 @@
+"""Opaque ids for tenants and actors, so that headers can say who acted without holding a name."""
+
+import sqlite3
+from collections.abc import Sequence
+from typing import Literal
+
+import msgspec
+
+from corecruxd.core.fold import Changes
+from corecruxd.journal.entry import Entry
+
+KIND = "alias"
+SCHEMA = "CREATE TABLE aliases (id TEXT PRIMARY KEY, role TEXT NOT NULL, name TEXT NOT NULL, UNIQUE (role, name));"
+
+Role = Literal["tenant", "actor"]
+
+
+class Alias(msgspec.Struct):
+    role: Role
+    name: str
+
+
+def fold(changes: Changes, entry: Entry) -> None:
+    if entry.body is not None:
+        alias = msgspec.json.decode(entry.body, type=Alias)
+        changes.db.execute(
+            "INSERT OR REPLACE INTO aliases VALUES (?,?,?)", (entry.header.record, alias.role, alias.name)
+        )
+
+
+def erase(changes: Changes, records: Sequence[str]) -> None:
+    changes.db.executemany("DELETE FROM aliases WHERE id = ?", zip(records))
+
+
+def id_of(db: sqlite3.Connection, role: Role, name: str) -> str | None:
+    found = db.execute("SELECT id FROM aliases WHERE role = ? AND name = ?", (role, name)).fetchone()
+    return found[0] if found else None

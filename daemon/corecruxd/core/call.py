@@ -1,0 +1,79 @@
+"""What an operation is handed: a Call to read with, or a Transaction to write with."""
+
+import asyncio
+import sqlite3
+import time
+from typing import TYPE_CHECKING, Any
+
+from corecruxd.auth.caller import Caller
+from corecruxd.core import aliases
+from corecruxd.core.fold import Changes
+from corecruxd.journal.commit import Commit, now_micros
+from corecruxd.journal.entry import Entry, new_id
+
+if TYPE_CHECKING:
+    from corecruxd.core.store import Store
+
+_TURN_SECONDS = 0.001
+
+
+class Pacer:
+    """Lets other requests run during a long loop on the event loop."""
+
+    def __init__(self) -> None:
+        self._turn_ends = time.monotonic() + _TURN_SECONDS
+
+    async def breathe(self) -> None:
+        if time.monotonic() > self._turn_ends:
+            await asyncio.sleep(0)
+            self._turn_ends = time.monotonic() + _TURN_SECONDS
+
+
+class Call:
+    """`db` shows only what is durable. Fetch each query whole before awaiting anything."""
+
+    def __init__(self, store: "Store", caller: Caller, db: sqlite3.Connection) -> None:
+        self.store = store
+        self.caller = caller
+        self.db = db
+        self.settings = store.settings
+        self.now = now_micros()
+
+
+class Transaction(Call):
+    """`db` shows every earlier write, this one's included. If the operation raises, nothing is written."""
+
+    def __init__(
+        self, store: "Store", caller: Caller, changes: Changes, commit: Commit, reply: asyncio.Future[Any]
+    ) -> None:
+        super().__init__(store, caller, changes.db)
+        self._changes = changes
+        self._commit = commit
+        self._reply = reply
+        self._pacer = Pacer()
+        self._aliases: dict[tuple[str, str], str] = {}
+
+    def add(self, kind: str, body: object | None = None, **header: Any) -> Entry:
+        """Append an entry in the caller's name and fold it into the tables."""
+        actor = self.caller.actor
+        tenant_id, actor_id = self._alias("tenant", self.caller.tenant), actor and self._alias("actor", actor)
+        return self._append(kind, body, tenant=tenant_id, actor=actor_id, **header)
+
+    async def breathe(self) -> None:
+        """Call in long loops. Gives the write up if its caller has."""
+        await self._pacer.breathe()
+        if self._reply.cancelled():
+            raise TimeoutError
+
+    def _append(self, kind: str, body: object | None, **header: Any) -> Entry:
+        entry = self._commit.add(kind, body, **header)
+        self.store.model.apply(self._changes, entry)
+        return entry
+
+    def _alias(self, role: aliases.Role, name: str) -> str:
+        alias = self._aliases.get((role, name)) or aliases.id_of(self.db, role, name)
+        if alias is None:
+            alias = new_id(role[0], 8)
+            self._append(aliases.KIND, aliases.Alias(role, name), record=alias)
+        self._aliases[role, name] = alias
+        return alias

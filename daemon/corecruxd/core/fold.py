@@ -1,0 +1,38 @@
+"""How journal entries become state. A fold reads the entry and the tables, never a clock or a setting."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from corecruxd.core.events import Event
+from corecruxd.journal.entry import Entry
+from corecruxd.settings import Settings
+
+
+class Changes:
+    """The tables being changed, and what must follow in memory once the change is durable."""
+
+    def __init__(self, db: sqlite3.Connection, *, announce: bool) -> None:
+        self.db = db
+        self.announce = announce
+        self.events: list[Event] = []
+        self.touched: defaultdict[type[View], list[int]] = defaultdict(list)
+
+
+Fold = Callable[[Changes, Entry], None]
+Eraser = Callable[[Changes, Sequence[str]], None]
+
+
+class View:
+    """State that a domain keeps in memory beside its tables, loaded from them at start-up."""
+
+    def __init__(self, db: sqlite3.Connection, directory: Path, settings: Settings) -> None:
+        pass
+
+    async def stage(self, db: sqlite3.Connection, touched: Sequence[int]) -> Callable[[], None]:
+        """Do the slow part of an update unseen; the function returned makes it visible in one step."""
+        raise NotImplementedError
+
+    async def close(self) -> None:
+        pass

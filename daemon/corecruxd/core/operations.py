@@ -1,0 +1,135 @@
+"""An operation is declared once; its HTTP route, MCP tool, schemas and access check all derive from that."""
+
+import inspect
+import typing
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeVar
+
+import msgspec
+
+from corecruxd.auth.caller import Caller, Scopes
+from corecruxd.core.call import Transaction
+from corecruxd.core.derived import Model
+from corecruxd.core.fold import Eraser, Fold, View
+from corecruxd.core.store import Store
+from corecruxd.settings import Settings
+from corecruxd.wire.base import Route
+from corecruxd.wire.problems import Problem
+
+HandlerT = TypeVar("HandlerT", bound=Callable[..., Any])
+
+
+class ToolReply(NamedTuple):
+    """Clients that understand `structured` show the model that instead of the text, so each must stand alone."""
+
+    text: str
+    structured: object | None = None
+    is_error: bool = False
+
+    def result(self) -> dict[str, Any]:
+        result: dict[str, Any] = {"content": [{"type": "text", "text": self.text}], "isError": self.is_error}
+        return result if self.structured is None else result | {"structuredContent": self.structured}
+
+    def size(self) -> int:
+        """Bytes on the wire, with room for the few fields that newer protocol versions add."""
+        return len(msgspec.json.encode(self.result())) + 112
+
+
+def _reply_as_json(result: object) -> ToolReply:
+    return result if isinstance(result, ToolReply) else ToolReply(msgspec.json.encode(result).decode())
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    render: Callable[[Any], ToolReply] = _reply_as_json
+    # Core tools are loaded into the model's context from the start; the rest are found by search.
+    core: bool = False
+    # Accepted, but left out of the schema to save the model's tokens.
+    unlisted: tuple[str, ...] = ()
+    # For an argument that takes any JSON, the type to advertise if not a string.
+    types: dict[str, str] = field(default_factory=dict)
+    feature: str | None = None
+
+
+@dataclass(frozen=True)
+class Operation:
+    name: str
+    description: str
+    handler: Callable[[Any, Any], Any]
+    request: type[msgspec.Struct]
+    scopes: Scopes
+    route: Route[Any, Any] | None
+    tool: Tool | None
+    feature: str | None
+    in_transaction: bool
+    read_only: bool
+
+    async def run(self, store: Store, caller: Caller, request: Any) -> Any:
+        if self.in_transaction:
+            return await store.write(caller, lambda transaction: self.handler(transaction, request))
+        result = self.handler(store.reader(caller), request)
+        return await result if inspect.isawaitable(result) else result
+
+    def offered(self, settings: Settings, caller: Caller) -> bool:
+        """Whether the tool is worth listing for this caller."""
+        features = (self.feature, self.tool and self.tool.feature)
+        return caller.may(self.scopes) and all(getattr(settings, feature) for feature in features if feature)
+
+    def admit(self, settings: Settings, caller: Caller) -> None:
+        """Checked before the request is even read."""
+        caller.require(self.scopes)
+        require_feature(settings, self.feature)
+
+
+def require_feature(settings: Settings, feature: str | None) -> None:
+    if feature and not getattr(settings, feature):
+        step = f"`corecruxctl daemon config set {feature} true`, then `corecruxctl daemon restart`"
+        raise Problem(404, f"This feature is off. The operator turns it on with {step}.", "FEATURE_OFF")
+
+
+@dataclass
+class Domain:
+    """A part of the product: its tables, the folds that fill them, and its operations."""
+
+    schema: str = ""
+    folds: dict[str, Fold] = field(default_factory=dict)
+    erase: Eraser | None = None
+    views: Sequence[type[View]] = ()
+    on_start: Callable[[Store], Awaitable[None]] | None = None
+    operations: Sequence[Operation] = ()
+
+
+class Operations(list[Operation]):
+    """A module's operations; use an instance as a decorator to declare one."""
+
+    def __call__(
+        self,
+        scopes: Scopes,
+        route: Route[Any, Any] | None = None,
+        tool: Tool | None = None,
+        *,
+        feature: str | None = None,
+        read_only: bool | None = None,
+    ) -> Callable[[HandlerT], HandlerT]:
+        """The handler takes a Call or a Transaction, then its request. Its docstring is what callers read."""
+
+        def declare(handler: HandlerT) -> HandlerT:
+            context, request, *_ = typing.get_type_hints(handler).values()
+            if route and route.request is not request:
+                raise TypeError(f"{handler.__name__} does not take the request of {route.path}")
+            writes = context is Transaction
+            description = " ".join((handler.__doc__ or "").split())
+            reads = not writes if read_only is None else read_only
+            self.append(
+                Operation(handler.__name__, description, handler, request, scopes, route, tool, feature, writes, reads)
+            )
+            return handler
+
+        return declare
+
+
+def model_of(domains: Sequence[Domain]) -> Model:
+    folds = {kind: fold for domain in domains for kind, fold in domain.folds.items()}
+    return Model("".join(domain.schema for domain in domains), folds, [d.erase for d in domains if d.erase])

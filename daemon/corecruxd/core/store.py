@@ -1,0 +1,212 @@
+"""The open store: the journal, the state folded from it, and the one writer that keeps them in step."""
+
+import asyncio
+import contextlib
+import inspect
+import logging
+import sqlite3
+from collections import deque
+from collections.abc import Awaitable, Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
+
+from corecruxd.auth.caller import Caller
+from corecruxd.core import derived
+from corecruxd.core.call import Call, Transaction
+from corecruxd.core.events import EventHub
+from corecruxd.core.fold import Changes, View
+from corecruxd.journal.chain import Position
+from corecruxd.journal.commit import Commit, now_micros
+from corecruxd.journal.errors import AppendFailed
+from corecruxd.journal.journal import Journal, begin_reading, replay
+from corecruxd.settings import Settings
+from corecruxd.wire.problems import Problem
+
+if TYPE_CHECKING:
+    from corecruxd.core.operations import Operation
+
+T = TypeVar("T")
+ViewT = TypeVar("ViewT", bound=View)
+
+_HEAD_SECONDS = 5
+# A commit stops taking in further writes at this many entries; one write is never split.
+_COMMIT_ENTRIES = 512
+_ENTRIES_PER_CHECKPOINT = 1000
+
+logger = logging.getLogger(__name__)
+
+
+class _Write(NamedTuple):
+    caller: Caller
+    plan: Callable[[Transaction], Any]
+    reply: asyncio.Future[Any]
+
+
+def load_state(data_dir: Path, model: derived.Model) -> tuple[Journal, sqlite3.Connection]:
+    """Open the journal and bring the tables up to it, replaying only what they lack."""
+    reading = begin_reading(data_dir)
+    directory = data_dir / derived.DIRECTORY
+    existing = derived.open_existing(directory, model)
+    if existing and reading.holds(existing[1].seq, existing[1].hash):
+        db, start = existing
+    else:
+        if existing:
+            existing[0].close()
+        if reading.head:
+            logger.info("Rebuilding the derived files from the journal")
+        db, start = derived.create(directory, model), Position()
+    try:
+        # One transaction, because damage may only show at the end, and must not be stepped over next time.
+        db.execute("BEGIN")
+        for entry in replay(reading, start):
+            model.apply(Changes(db, announce=False), entry)
+        derived.commit_at(db, reading.end)
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        return Journal(reading), db
+    except BaseException:
+        db.close()
+        raise
+
+
+class Store:
+    """The caller holds the data directory's lock for as long as this is open."""
+
+    def __init__(
+        self, settings: Settings, model: derived.Model, views: Sequence[type[View]], operations: Sequence["Operation"]
+    ) -> None:
+        self.settings = settings
+        self.model = model
+        self.operations = operations
+        self.started_at = now_micros()
+        self.events = EventHub()
+        self.write_error: str | None = None
+        self.journal, self._write_db = load_state(Path(settings.data_dir), model)
+        directory = self.journal.data_dir / derived.DIRECTORY
+        self._read_db = derived.connect(directory / derived.DATABASE)
+        self._views = {view: view(self._read_db, directory, settings) for view in views}
+        self._queue: deque[_Write] = deque()
+        self._writer: asyncio.Task[None] | None = None
+        self._head_timer: asyncio.TimerHandle | None = None
+        self._since_checkpoint = 0
+        self._closing = False
+        # One thread, so that appends, checkpoints and head writes never overlap.
+        self._disk = ThreadPoolExecutor(1, "journal")
+
+    def view(self, kind: type[ViewT]) -> ViewT:
+        return cast(ViewT, self._views[kind])
+
+    def reader(self, caller: Caller) -> Call:
+        return Call(self, caller, self._read_db)
+
+    async def write(self, caller: Caller, plan: Callable[[Transaction], T | Awaitable[T]]) -> T:
+        """Run `plan` after every earlier write, and return its result once what it added is durable."""
+        if self._closing:
+            raise Problem(503, "The daemon is stopping; nothing was stored. Try again once it is back.")
+        reply: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        self._queue.append(_Write(caller, plan, reply))
+        if self._writer is None or self._writer.done():
+            self._writer = asyncio.create_task(self._drain())
+        return await reply
+
+    async def close(self) -> None:
+        self._closing = True
+        if self._writer:
+            await self._writer
+        if self._head_timer:
+            self._head_timer.cancel()
+        for view in self._views.values():
+            await view.close()
+        self._disk.shutdown()
+        self._read_db.close()
+        self._write_db.close()
+        try:
+            self.journal.close()
+        except OSError as error:
+            logger.warning("Cannot write the head file: %s", error.strerror)
+
+    async def _drain(self) -> None:
+        while self._queue:
+            outcomes: list[tuple[asyncio.Future[Any], Any]] = []
+            try:
+                await self._commit_waiting_writes(outcomes)
+            except Exception as error:
+                failure = self._fail(error)
+                outcomes = [(reply, failure) for reply, _ in outcomes]
+            for reply, outcome in outcomes:
+                if not reply.done():
+                    reply.set_exception(outcome) if isinstance(outcome, Exception) else reply.set_result(outcome)
+            if self._since_checkpoint >= _ENTRIES_PER_CHECKPOINT or self.write_error:
+                self._since_checkpoint = 0
+                with contextlib.suppress(sqlite3.Error):
+                    await self._on_disk(lambda: self._write_db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall())
+
+    async def _commit_waiting_writes(self, outcomes: list[tuple[asyncio.Future[Any], Any]]) -> None:
+        """Writes that arrived during the last sync share the next one."""
+        db, commit = self._write_db, Commit(self.journal.position)
+        changes = Changes(db, announce=bool(self.events.subscriptions))
+        while self._queue and len(commit.entries) < _COMMIT_ENTRIES:
+            write = self._queue.popleft()
+            if not write.reply.cancelled():
+                # Listed before it runs, so that a failure of the store itself is answered too.
+                outcomes.append((write.reply, None))
+                if not db.in_transaction:
+                    db.execute("BEGIN")
+                outcomes[-1] = (write.reply, await self._run(write, changes, commit))
+        if not commit.entries:
+            db.rollback()
+            return
+        reveals = [await self._views[view].stage(db, rows) for view, rows in changes.touched.items()]
+        end = commit.seal(self.journal.signer)
+        await self._on_disk(lambda: self.journal.append(commit))
+        # No await from here on: readers see the tables, the views and the position change together.
+        try:
+            derived.commit_at(db, end)
+        except sqlite3.Error:
+            self.journal.log.retract()
+            raise
+        self.journal.position, self.write_error = end, None
+        for reveal in reveals:
+            reveal()
+        self.events.publish(changes.events)
+        self._since_checkpoint += len(commit.entries)
+        self._head_timer = self._head_timer or asyncio.get_running_loop().call_later(_HEAD_SECONDS, self._head_is_due)
+
+    async def _run(self, write: _Write, changes: Changes, commit: Commit) -> Any:
+        """The plan's result, or the exception that undid it without disturbing the rest of the commit."""
+        entries, events = len(commit.entries), len(changes.events)
+        changes.db.execute("SAVEPOINT plan")
+        try:
+            outcome = write.plan(Transaction(self, write.caller, changes, commit, write.reply))
+            if inspect.isawaitable(outcome):
+                outcome = await outcome
+        except sqlite3.OperationalError:
+            raise
+        except Exception as error:
+            changes.db.execute("ROLLBACK TO plan")
+            del commit.entries[entries:], changes.events[events:]
+            outcome = error
+        changes.db.execute("RELEASE plan")
+        return outcome
+
+    def _fail(self, error: Exception) -> Problem:
+        with contextlib.suppress(sqlite3.Error):
+            self._write_db.rollback()
+        expected = isinstance(error, AppendFailed | sqlite3.OperationalError)
+        self.write_error = str(error) if isinstance(error, AppendFailed) else f"Cannot update the store: {error}"
+        logger.error("%s", self.write_error, exc_info=None if expected else error)
+        detail = f"{self.write_error}. Nothing was stored; check the space and permissions of the data directory."
+        return Problem(503, detail, "WRITE_FAILED")
+
+    def _on_disk(self, work: Callable[[], T]) -> Awaitable[T]:
+        return asyncio.get_running_loop().run_in_executor(self._disk, work)
+
+    def _head_is_due(self) -> None:
+        def write_head() -> None:
+            try:
+                self.journal.write_head()
+            except OSError as error:
+                logger.warning("Cannot write the head file: %s", error.strerror)
+
+        self._head_timer = None
+        self._disk.submit(write_head)

@@ -1,0 +1,39 @@
+"""Spending a token budget on a ranking: leading facts in full, the next as pointers, the rest only counted."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeVar
+
+T = TypeVar("T")
+
+MOST_ROWS = 1000
+
+
+class Cost(NamedTuple):
+    full: int
+    pointer: int
+
+
+def spend(ranked: Iterable[T], budget: int, cost_of: Callable[[T], Cost]) -> tuple[list[T], list[T]]:
+    """Those to give in full, and those to point at. Overflow always leaves at least one pointer."""
+    full: list[tuple[T, Cost]] = []
+    pointed: list[T] = []
+    left, overflowed = budget, False
+    for item in ranked:
+        cost = cost_of(item)
+        if not overflowed and cost.full <= left:
+            full.append((item, cost))
+            left -= cost.full
+            continue
+        # One that could never fit must not keep out the smaller ones behind it.
+        overflowed = overflowed or cost.full <= budget
+        if cost.pointer > left:
+            if pointed:
+                break
+            # Make room for one pointer from the tail; it then stands for the best of what was left out.
+            while len(full) > 1 and cost.pointer > left and full[-1][1].full > full[-1][1].pointer:
+                item, cost = full.pop()
+                left += cost.full
+                overflowed = True
+        pointed.append(item)
+        left -= cost.pointer
+    return [item for item, _ in full], pointed

@@ -1,0 +1,166 @@
+"""Finding the rows that a caller may see, and presenting them."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from blake3 import blake3
+
+from corecruxd.core.call import Call
+from corecruxd.core.text import prefix_range, shorten, tokens_in
+from corecruxd.core.times import SECOND, format_time, parse_time
+from corecruxd.domains.facts import policy, table
+from corecruxd.domains.facts.table import HORIZONS, Row
+from corecruxd.domains.facts.view import FactView
+from corecruxd.recall.columns import DELETED, RESERVED, SUPERSEDED, Indices
+from corecruxd.recall.search import Ranking, Selection
+from corecruxd.wire.base import MAX_QUERY_TERMS
+from corecruxd.wire.facts import Fact, Freshness, Pointer, RecallQuery
+from corecruxd.wire.problems import Problem
+
+_SHORT_ID = re.compile("f_[0-9a-f]{8,31}")
+_FETCH_ROWS = 32
+_CLOCK_SKEW = 60 * SECOND
+
+
+def find(call: Call, fact_id: str, *, deleted_too: bool = False) -> Row:
+    """By its id, or the start of it. A fact that the caller may not see is simply not there."""
+    if _SHORT_ID.fullmatch(fact_id):
+        rows = table.select(call.db, "fact_id BETWEEN ? AND ?", *prefix_range(fact_id))
+    else:
+        rows = table.select(call.db, "fact_id = ?", fact_id)
+    rows = [row for row in rows if row.visible_to(call.caller)]
+    if len(rows) > 1:
+        raise Problem(400, f"Several facts have an id that starts with {fact_id}. Give more of it.")
+    if not rows:
+        raise Problem(404, f"fact not found: {shorten(fact_id, 80)}. Search for it to get its id.")
+    if rows[0].deleted and not deleted_too:
+        raise Problem(404, f"fact not found: {fact_id} is deleted. `corecruxctl memory undelete` restores it.")
+    return rows[0]
+
+
+def selection(
+    call: Call,
+    *,
+    without: int,
+    having: int = 0,
+    entity: str | None = None,
+    prefix: str | None = None,
+    key: str | None = None,
+    as_of: int | None = None,
+) -> Selection:
+    """Naming a reserved entity is asking for it, and `as_of` asks for versions since replaced."""
+    if entity or (prefix and policy.is_reserved(prefix)):
+        without &= ~RESERVED
+    if as_of is not None:
+        without &= ~SUPERSEDED
+    view = call.store.view(FactView)
+    groups = view.columns.admitting(view.audiences(call.caller), without=without, having=having)
+    return Selection(view.columns, view.index, groups, _named_rows(call, entity, prefix, key), as_of)
+
+
+def _named_rows(call: Call, entity: str | None, prefix: str | None, key: str | None) -> Indices | None:
+    filters = [
+        (condition, values)
+        for condition, values in (
+            ("entity = ?", [entity]),
+            ("entity BETWEEN ? AND ?", prefix_range(prefix or "")),
+            ("key = ?", [key]),
+        )
+        if values[0]
+    ]
+    if not filters:
+        return None
+    # Joined inside SQLite, since a Python object for each row would cost more than the search.
+    query = f"SELECT group_concat(row, ' ') FROM facts WHERE {' AND '.join(condition for condition, _ in filters)}"
+    (joined,) = call.db.execute(query, [value for _, values in filters for value in values]).fetchone()
+    return np.sort(np.fromstring(joined or "", np.intp, sep=" "))
+
+
+def checked_query(query: str | None) -> str:
+    if query and len(query.split(maxsplit=MAX_QUERY_TERMS)) > MAX_QUERY_TERMS:
+        raise Problem(400, f"The query has more than {MAX_QUERY_TERMS} words. Keep the distinctive ones.")
+    return query or ""
+
+
+def rank(call: Call, request: RecallQuery, limit: int) -> Ranking:
+    chosen = selection(
+        call,
+        without=DELETED | RESERVED | (0 if request.include_superseded else SUPERSEDED),
+        entity=request.entity,
+        prefix=request.entity_prefix,
+        key=request.key,
+        as_of=parse_time(request.as_of, "as_of"),
+    )
+    return chosen.rank(
+        checked_query(request.query),
+        by_relevance=request.rank == "relevance",
+        now=call.now,
+        floor=request.min_effective_confidence,
+        limit=limit,
+    )
+
+
+def fetch(call: Call, numbers: Sequence[int]) -> Iterator[Row]:
+    """In the order given, a few at a time, since a budget often stops early."""
+    for start in range(0, len(numbers), _FETCH_ROWS):
+        chunk = list(numbers[start : start + _FETCH_ROWS])
+        found = {row.row: row for row in table.select(call.db, "row IN (SELECT value FROM json_each(?))", str(chunk))}
+        yield from map(found.__getitem__, chunk)
+
+
+def ranked_facts(call: Call, ranking: Ranking) -> Iterator[Fact]:
+    for place, row in enumerate(fetch(call, ranking.rows)):
+        fact = present(call, row)
+        fact.score = round(ranking.scores[place], 4) if ranking.scores else None
+        yield fact
+
+
+def freshness_of(call: Call, row: Row) -> Freshness:
+    age = call.now - (row.reverified_at or row.stored_at)
+    if age > call.store.view(FactView).lifetimes[row.horizon]:
+        return "stale"
+    return "unknown" if age < -_CLOCK_SKEW else "fresh"
+
+
+def present(call: Call, row: Row) -> Fact:
+    freshness, stored_at = freshness_of(call, row), format_time(row.stored_at)
+    return Fact(
+        fact_id=row.fact_id,
+        tenant_hash=row.tenant,
+        entity=row.entity,
+        key=row.key,
+        value=row.value,
+        source_receipt=row.source,
+        confidence=row.confidence,
+        effective_confidence=row.confidence / 2 if freshness == "stale" else row.confidence,
+        freshness=freshness,
+        stored_at=stored_at,
+        created_at=stored_at,
+        tokens=tokens_in(row.value),
+        deleted=row.deleted,
+        version=row.version,
+        private=row.owner is not None,
+        pinned=row.pinned,
+        horizon_class=HORIZONS[row.horizon],
+        receipt_id=row.receipt_id,
+        supersedes=row.supersedes,
+        superseded_by=row.superseded_by,
+        actor=row.actor,
+        reverified_at=format_time(row.reverified_at),
+        valid_from=format_time(row.valid_from),
+        valid_to=format_time(row.valid_to),
+    )
+
+
+def pointer_to(fact: Fact) -> Pointer:
+    """`content_hash` only tells whether the value has changed since; it proves nothing."""
+    content_hash = blake3(fact.value.encode()).hexdigest(8)
+    return Pointer(
+        fact_id=fact.fact_id,
+        entity=fact.entity,
+        key=fact.key,
+        tokens=fact.tokens,
+        content_hash=content_hash,
+        value_omitted=True,
+    )

@@ -1,0 +1,83 @@
+"""The facts table as recall needs it: columns and the term index, in memory."""
+
+import itertools
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from corecruxd.auth.caller import Caller
+from corecruxd.core.call import Pacer
+from corecruxd.core.fold import View
+from corecruxd.core.times import DAY, HOUR
+from corecruxd.domains.facts import policy
+from corecruxd.recall.columns import NEVER, RECORD, STATES, Columns
+from corecruxd.recall.index import TermIndex
+from corecruxd.settings import Settings
+
+_RANKING_COLUMNS = f"""tenant, owner, owner IS NOT NULL AND substr(entity, 1, {len(policy.INFRA)}) = '{policy.INFRA}',
+    row, state, confidence, stored_at, coalesce(reverified_at, stored_at), horizon,
+    coalesce(valid_from, stored_at), coalesce(valid_to, superseded_at, {NEVER})"""
+_CHUNK = 200
+
+
+def searchable(entity: str | None, key: str | None, value: str | None) -> str:
+    return f"{entity} {key} {value}" if entity is not None else ""
+
+
+class FactView(View):
+    def __init__(self, db: sqlite3.Connection, directory: Path, settings: Settings) -> None:
+        spans = (
+            settings.decay_volatile_hours * HOUR,
+            settings.decay_medium_days * DAY,
+            settings.decay_stable_days * DAY,
+        )
+        self.lifetimes = [*map(int, spans), NEVER]
+        self.columns = Columns(self.lifetimes)
+        # An audience is the set of callers that may see a row: one number for each tenant, owner and kind.
+        self._audience_numbers: defaultdict[tuple[Any, ...], int] = defaultdict(itertools.count().__next__)
+        cursor = db.execute(f"SELECT {_RANKING_COLUMNS} FROM facts ORDER BY row")
+        while rows := cursor.fetchmany(50_000):
+            self.columns.update(self._records(rows))
+
+        def texts_from(first: int) -> Iterator[str]:
+            query = "SELECT entity, key, value FROM facts WHERE row >= ? ORDER BY row"
+            return itertools.starmap(searchable, db.execute(query, (first,)))
+
+        self.index = TermIndex(directory / "terms", self.columns.size, texts_from)
+
+    def audiences(self, caller: Caller) -> list[int]:
+        return [
+            number
+            for (tenant, owner, infra), number in self._audience_numbers.items()
+            if policy.may_see(caller, tenant, owner, infra=infra)
+        ]
+
+    async def stage(self, db: sqlite3.Connection, touched: Sequence[int]) -> Callable[[], None]:
+        pacer, rows = Pacer(), sorted(set(touched))
+        records, texts = [], []
+        query = f"""SELECT {_RANKING_COLUMNS}, entity, key, CASE WHEN row >= ? THEN value END
+            FROM facts WHERE row IN (SELECT value FROM json_each(?)) ORDER BY row"""
+        for start in range(0, len(rows), _CHUNK):
+            found = db.execute(query, (self.columns.size, str(rows[start : start + _CHUNK]))).fetchall()
+            records.append(self._records(row[:-3] for row in found))
+            texts += [searchable(*row[-3:]).lower() for row in found if row[3] >= self.columns.size]
+            await pacer.breathe()
+        reveal_terms = await self.index.stage(texts)
+
+        def reveal() -> None:
+            for chunk in records:
+                self.columns.update(chunk)
+            reveal_terms()
+
+        return reveal
+
+    async def close(self) -> None:
+        await self.index.close()
+
+    def _records(self, rows: Iterable[tuple[Any, ...]]) -> np.ndarray[Any, Any]:
+        numbers = self._audience_numbers
+        return np.array([(row[3], numbers[row[:3]] * STATES + row[4], *row[5:]) for row in rows], RECORD)

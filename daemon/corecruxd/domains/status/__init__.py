@@ -1,0 +1,158 @@
+"""What the daemon says about itself and about the caller."""
+
+import os
+from typing import Any
+
+import msgspec
+
+from corecruxd.auth.caller import ADMIN_READ, PUBLIC, READ, SIGNED_IN
+from corecruxd.core.call import Call
+from corecruxd.core.operations import Domain, Operations, Tool, ToolReply
+from corecruxd.core.store import Store
+from corecruxd.core.times import format_time
+from corecruxd.domains.facts import lookup
+from corecruxd.domains.status.updates import Updates, UpdateStatus
+from corecruxd.journal.entry import new_id
+from corecruxd.journal.signing import fingerprint
+from corecruxd.recall.columns import DELETED, RESERVED, SUPERSEDED
+from corecruxd.wire import PRODUCT, VERSION
+from corecruxd.wire import status as wire
+from corecruxd.wire.base import Count, Empty, Message
+
+# An installed package carries no commit id.
+_COMMIT = "unknown"
+_SYNC = wire.SyncStatus(
+    mode="local_only",
+    configured=False,
+    background_sync_enabled=False,
+    degraded=False,
+    degraded_reason=None,
+    api_key_configured=False,
+)
+
+operation = Operations()
+
+
+class PlanHints(Message):
+    max_capabilities: Count | None = None
+
+
+class PlanRequest(Message, kw_only=True):
+    intent: str | None = None
+    hints: PlanHints | None = None
+
+
+def _fact_count(call: Call) -> int:
+    return lookup.selection(call, without=DELETED | SUPERSEDED | RESERVED).count()
+
+
+@operation(PUBLIC, wire.HEALTH)
+def health(call: Call, request: Empty) -> wire.Health:
+    """The process is up. Whether it can store anything is for /readyz to say."""
+    node = {"nodeId": call.store.journal.position.store, "lastReloadAt": format_time(call.store.started_at)}
+    return wire.Health(
+        ok=True,
+        build={"version": VERSION, "commit": _COMMIT},
+        compat={"requires": f">={VERSION}"},
+        sdk_version=VERSION,
+        routing={"shardMapVersion": 1, "shardCount": 1, **node},
+        valves={},
+    )
+
+
+@operation(PUBLIC, wire.READINESS)
+def readiness(call: Call, request: Empty) -> wire.Readiness:
+    """503 from a failed write until the next one that succeeds."""
+    if error := call.store.write_error:
+        return wire.Readiness(ok=False, checks=[wire.Check(name="journal", ok=False, error=error)])
+    return wire.Readiness(ok=True)
+
+
+@operation(PUBLIC, wire.GET_VERSION)
+def version(call: Call, request: Empty) -> wire.Version:
+    """The release, its features, and what a client needs in order to connect."""
+    update = call.store.view(Updates).last
+    absent = dict.fromkeys(("text_search", "graph_expand", "self_observe", "embeddings"), False)
+    return wire.Version(
+        version=VERSION,
+        product=PRODUCT,
+        mcp_port=call.settings.mcp_port,
+        auth_mode=call.settings.auth_mode,
+        features={"mcp": True, "memory_panel": call.settings.feature_memory_panel, **absent},
+        sync=_SYNC,
+        update=msgspec.convert(update, wire.UpdateSummary, from_attributes=True),
+    )
+
+
+@operation((ADMIN_READ,), wire.ADMIN_VERSION)
+def admin_version(call: Call, request: Empty) -> wire.AdminVersion:
+    """The version, with the store's identity, public key and place on disk."""
+    position = call.store.journal.position
+    key = position.public_key
+    return wire.AdminVersion(
+        **msgspec.structs.asdict(version(call, request)),
+        commit=_COMMIT,
+        passport=wire.SigningKey(fingerprint=fingerprint(key), public_key_hex=key, alg="ed25519"),
+        store_id=position.store,
+        journal_format=position.format,
+        head_seq=position.seq,
+        data_dir=call.settings.data_dir,
+        pid=os.getpid(),
+        started_at=format_time(call.store.started_at),
+        facts=_fact_count(call),
+    )
+
+
+@operation(SIGNED_IN, tool=Tool("get_agent_identity"))
+def get_agent_identity(call: Call, request: Empty) -> ToolReply:
+    """The name that your writes are recorded under."""
+    return ToolReply(call.caller.actor or "anonymous")
+
+
+@operation(READ, tool=Tool("sync_status"))
+def sync_status(call: Call, request: Empty) -> dict[str, Any]:
+    """Whether this store exchanges facts with another daemon."""
+    return msgspec.structs.asdict(_SYNC) | {
+        **dict.fromkeys(("remote_url", "last_pull_at", "last_push_at")),
+        **dict.fromkeys(
+            ("pull_count", "push_count", "collection_pull_cursor_count", "collection_push_cursor_count"), 0
+        ),
+        "platform_online": False,
+        "tenant_manifest_supported": False,
+        "onboarding_hint": "Everything is stored on this daemon, and needs no other service.",
+        "local_fact_count": _fact_count(call),
+    }
+
+
+@operation(READ, tool=Tool("update_status"))
+async def update_status(call: Call, request: Empty) -> UpdateStatus:
+    """Whether the daemon's git checkout is current, behind, ahead or diverged. Call it before proposing an upgrade."""
+    return await call.store.view(Updates).check()
+
+
+@operation(SIGNED_IN, tool=Tool("cuecrux_session", unlisted=("hints",)))
+def cuecrux_session(call: Call, request: PlanRequest) -> dict[str, Any]:
+    """Who you are here and which tools you may call, those nearest your intent first."""
+    caller, words = call.caller, (request.intent or "").lower().split()
+    usable = [(op.tool.name, op) for op in call.store.operations if op.tool and op.offered(call.settings, caller)]
+    usable.sort(key=lambda pair: -sum(word in f"{pair[0]} {pair[1].description.lower()}" for word in words))
+    most = request.hints.max_capabilities if request.hints else None
+    return {
+        "plan_id": new_id("plan", 8),
+        "session_id": os.urandom(16).hex(),
+        "passport": {"id": caller.actor or "anonymous", "tenant_id": caller.tenant, "scopes": sorted(caller.scopes)},
+        "channels": {"mcp_port": call.settings.mcp_port, "http_port": call.settings.http_port},
+        "capability_graph": [{"cap": name, "read_only": op.read_only} for name, op in usable[:most]],
+        # A plan is only a description: nothing is stored, so there is no receipt and nothing to expire.
+        "receipt": None,
+        "session_ttl_s": None,
+        "budget": {"suggested_token_budget": 500},
+        "minted_at": format_time(call.now),
+    }
+
+
+async def _on_start(store: Store) -> None:
+    store.view(Updates).begin_check()
+
+
+DOMAIN = Domain(views=[Updates], on_start=_on_start, operations=operation)

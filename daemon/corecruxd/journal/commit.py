@@ -1,0 +1,47 @@
+"""A commit in the making: entries that will reach the log together, under one signature."""
+
+import time
+from typing import Any
+
+import msgspec
+
+from corecruxd.journal import signing
+from corecruxd.journal.chain import Position
+from corecruxd.journal.entry import Entry, Header, build
+
+# Bursts push the clock a few microseconds past the wall; only a real step back is worth recording.
+_CLOCK_SLACK = 1_000_000
+
+
+def now_micros() -> int:
+    return time.time_ns() // 1000
+
+
+class Commit:
+    def __init__(self, start: Position) -> None:
+        self.start = start
+        self.entries: list[Entry] = []
+
+    def add(self, kind: str, body: object | None = None, *, at: int | None = None, **fields: Any) -> Entry:
+        """`fields` are those of the header. The entry's hash is final at once."""
+        if self.entries:
+            last = self.entries[-1]
+            seq, clock, prev = last.header.seq, last.header.clock, last.link
+        else:
+            seq, clock, prev = self.start.seq, self.start.clock, self.start.link
+        wall = now_micros()
+        clock = max(wall, clock + 1)
+        if at is None and clock - wall > _CLOCK_SLACK:
+            at = wall
+        entry = build(Header(seq=seq + 1, kind=kind, clock=clock, at=at, **fields), body, prev)
+        self.entries.append(entry)
+        return entry
+
+    def seal(self, signer: signing.Signer) -> Position:
+        """Sign the last entry, and say where the journal will stand."""
+        last = self.entries[-1]
+        last.sig = signer.sign(signing.commit_message(last.hash))
+        end = msgspec.structs.replace(self.start)
+        # Entries that change the key or format always end their commit, so the last one decides everything.
+        end.advance(last)
+        return end

@@ -1,0 +1,110 @@
+"""A data directory's journal, open for writing."""
+
+import logging
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from corecruxd.files import create_private, sync_directory, sync_file, write_atomically
+from corecruxd.journal import head
+from corecruxd.journal.chain import Position
+from corecruxd.journal.commit import Commit, now_micros
+from corecruxd.journal.entry import FORMAT, GENESIS, Entry, new_id, parse
+from corecruxd.journal.errors import Damaged, StoreError
+from corecruxd.journal.filelog import FILE_NAME, FileLog
+from corecruxd.journal.recovery import Reading
+from corecruxd.journal.signing import Signer
+
+SET_ASIDE_DIR = "set-aside"
+
+logger = logging.getLogger(__name__)
+
+
+def begin_reading(data_dir: Path) -> Reading:
+    """Start on the directory's journal, creating the store if there is none. The caller holds the lock."""
+    if not (data_dir / FILE_NAME).exists():
+        if (data_dir / head.FILE_NAME).exists():
+            raise Damaged(f"{data_dir / FILE_NAME} is missing, though the store's head is there. Restore a backup.")
+        if (data_dir / "facts.jsonl").exists():
+            raise StoreError(f"{data_dir} is a data directory of the original Crux daemon. Choose another data_dir.")
+        _create(data_dir)
+    return Reading(data_dir)
+
+
+def replay(reading: Reading, start: Position) -> Iterator[Entry]:
+    """Every committed entry after `start`. Raises on damage, possibly only after the last one."""
+    for commit in reading.commits(start):
+        yield from commit
+    if reading.findings:
+        first = reading.findings[0]
+        where = f" at line {first.line}" if first.line else ""
+        raise Damaged(
+            f"{reading.path} is damaged{where}: {first.detail}. Nothing was changed. "
+            "Run `corecruxctl verify-store`, then `corecruxctl repair-store` or restore a backup."
+        )
+
+
+class Journal:
+    def __init__(self, reading: Reading) -> None:
+        """Take over where a finished, clean `reading` stopped."""
+        self.data_dir = reading.path.parent
+        self.position = reading.end
+        signer = Signer.load(self.data_dir, self.position.public_key)
+        if signer is None:
+            raise StoreError(
+                f"The store's signing key is missing from {self.data_dir / 'keys'}. "
+                "Put it back, or start a new epoch with `corecruxctl key rotate --lost`."
+            )
+        self.signer = signer
+        if reading.torn_bytes:
+            _set_tail_aside(reading)
+        self.log = FileLog(reading.path, self.position.hash)
+        self._head_seq = reading.head.seq if reading.head else 0
+        self.write_head()
+
+    def append(self, commit: Commit) -> None:
+        """Make a sealed commit durable. Blocks on the disk; `position` is the caller's to move."""
+        self.log.append([entry.line() for entry in commit.entries], commit.start.hash, commit.entries[-1].hash)
+
+    def entry(self, seq: int) -> Entry | None:
+        for line in self.log.read(seq):
+            found = parse(line)
+            return found if found.header.seq == seq else None
+        return None
+
+    def write_head(self) -> None:
+        position = self.position
+        if position.seq != self._head_seq:
+            signed = head.sign_head(position.store, position.format, position.seq, position.hash, self.signer)
+            head.write_head(self.data_dir, signed)
+            self._head_seq = position.seq
+
+    def close(self) -> None:
+        try:
+            self.write_head()
+        finally:
+            self.log.close()
+
+
+def _create(data_dir: Path) -> None:
+    signer = Signer.create(data_dir)
+    commit = Commit(Position())
+    entry = commit.add(GENESIS, meta={"store": new_id("st"), "format": FORMAT, "public_key": signer.public_key})
+    commit.seal(signer)
+    write_atomically(data_dir / FILE_NAME, entry.line())
+    sync_directory(data_dir.parent)
+
+
+def _set_tail_aside(reading: Reading) -> None:
+    folder = reading.path.parent / SET_ASIDE_DIR
+    folder.mkdir(mode=0o700, exist_ok=True)
+    kept = folder / f"tail-after-{reading.end.seq}-{now_micros()}.partial"
+    with reading.path.open("r+b") as journal, open(create_private(kept), "wb") as copy:
+        journal.seek(reading.end_offset)
+        shutil.copyfileobj(journal, copy)
+        copy.flush()
+        sync_file(copy.fileno())
+        sync_directory(folder)
+        journal.truncate(reading.end_offset)
+        sync_file(journal.fileno())
+    logger.warning("An unfinished commit of %d bytes, never acknowledged, was moved to %s", reading.torn_bytes, kept)

@@ -1,0 +1,85 @@
+"""`corecruxd`: the daemon, in the foreground."""
+
+import argparse
+import asyncio
+import contextlib
+import gc
+import logging
+import os
+import socket
+import sqlite3
+import sys
+from pathlib import Path
+
+from corecruxd.journal.errors import StoreError
+from corecruxd.journal.lock import DirectoryLock, Holder
+from corecruxd.settings import Settings, SettingsError, load
+from corecruxd.wire import VERSION
+from corecruxd.wire.problems import Problem
+
+logger = logging.getLogger("corecruxd")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        prog="corecruxd",
+        description="Run the memory daemon in the foreground. `corecruxctl start` runs it in the background.",
+        epilog="Settings are CORECRUXD_* variables or daemon.yaml; `corecruxctl daemon config list` shows them.",
+    )
+    parser.add_argument("--version", action="version", version=f"corecruxd {VERSION}")
+    parser.parse_args()
+    try:
+        _run(load())
+    except (SettingsError, StoreError) as error:
+        sys.exit(f"corecruxd: {error}")
+    except (OSError, sqlite3.Error) as error:
+        sys.exit(f"corecruxd: Cannot open the store: {error}. Check the data directory's space and permissions.")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _run(settings: Settings) -> None:
+    # The store is plain text, so all that the daemon creates is for its user alone.
+    os.umask(0o077)
+    # Idle BLAS threads would only cost memory: nothing here multiplies large matrices.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
+    logger.setLevel(settings.log_level.upper())
+    # The SDK quotes rejected messages in its log, where erasure could not reach them.
+    logging.getLogger("mcp").setLevel(logging.CRITICAL)
+    from corecruxd.api import server
+
+    server.check_address(settings)
+    holder = Holder(pid=os.getpid(), http_url=settings.local_url, mcp_url=settings.local_mcp_url)
+    lock = DirectoryLock(Path(settings.data_dir), holder)
+    try:
+        sockets = server.bind(settings)
+        if sys.platform == "win32":
+            asyncio.run(_serve(settings, sockets))
+        else:
+            import uvloop
+
+            uvloop.run(_serve(settings, sockets))
+        logger.info("Stopped")
+    finally:
+        lock.release()
+
+
+async def _serve(settings: Settings, sockets: list[socket.socket]) -> None:
+    from corecruxd.api import server
+    from corecruxd.core.store import Store
+    from corecruxd.domains import DOMAINS, MODEL, OPERATIONS, VIEWS
+
+    store = Store(settings, MODEL, VIEWS, OPERATIONS)
+    try:
+        for domain in DOMAINS:
+            # On a full disk the daemon still serves reads; /readyz tells of the failed write.
+            with contextlib.suppress(Problem):
+                if domain.on_start:
+                    await domain.on_start(store)
+        gc.freeze()
+        # Index upkeep runs in threads; a short turn keeps it from stalling requests.
+        sys.setswitchinterval(0.001)
+        await server.serve(store, sockets)
+    finally:
+        await store.close()

@@ -1,0 +1,1 @@
+"""Finding and ordering facts: the term index, the columns that filter and rank, and query terms."""

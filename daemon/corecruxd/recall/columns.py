@@ -1,0 +1,81 @@
+"""What filtering and ranking need to know of every row, as arrays."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+# A row's state is the sum of these.
+SUPERSEDED, DELETED, RESERVED, PINNED, PRIVATE = 1, 2, 4, 8, 16
+STATES = 32
+NEVER = 2**62
+
+# `group` is audience * STATES + state, so that one table look-up decides whether a caller may see a row.
+RECORD = np.dtype(
+    [
+        ("row", np.int64),
+        ("group", np.int32),
+        ("confidence", np.float64),
+        ("stored_at", np.int64),
+        ("fresh_at", np.int64),
+        ("horizon", np.uint8),
+        ("since", np.int64),
+        ("until", np.int64),
+    ]
+)
+
+Mask = npt.NDArray[np.bool_]
+Indices = npt.NDArray[np.intp]
+Floats = npt.NDArray[np.float64]
+
+
+class Columns:
+    def __init__(self, lifetimes: Iterable[int]) -> None:
+        """`lifetimes` gives, for each horizon number, the age at which a row is stale."""
+        self.size = 0
+        self.group = np.zeros(0, np.int32)
+        self.confidence = np.zeros(0, np.float64)
+        self.stored_at = np.zeros(0, np.int64)
+        self.stale_at = np.zeros(0, np.int64)
+        self.since = np.zeros(0, np.int64)
+        self.until = np.zeros(0, np.int64)
+        self.group_sizes = np.zeros(STATES, np.int64)
+        self._lifetimes = np.array(list(lifetimes), np.int64)
+
+    def update(self, records: npt.NDArray[Any]) -> None:
+        """Set the given distinct rows; new ones must follow the last without holes."""
+        if not len(records):
+            return
+        rows, groups = records["row"], records["group"]
+        missing_groups = (int(groups.max()) // STATES + 1) * STATES - len(self.group_sizes)
+        if missing_groups > 0:
+            self.group_sizes = np.pad(self.group_sizes, (0, missing_groups))
+        np.subtract.at(self.group_sizes, self.group[rows[rows < self.size]], 1)
+        np.add.at(self.group_sizes, groups, 1)
+        self._grow(int(rows.max()) + 1)
+        for name in ("group", "confidence", "stored_at", "since", "until"):
+            getattr(self, name)[rows] = records[name]
+        self.stale_at[rows] = records["fresh_at"] + self._lifetimes[records["horizon"]]
+
+    def admitting(self, audiences: Iterable[int], *, without: int = 0, having: int = 0) -> Mask:
+        """The groups of these audiences whose state has none of `without` and all of `having`."""
+        states = np.arange(STATES)
+        table = np.zeros((len(self.group_sizes) // STATES, STATES), np.bool_)
+        table[[audience for audience in audiences if audience < len(table)]] = states & (without | having) == having
+        return table.ravel()
+
+    def count(self, groups: Mask) -> int:
+        return int(self.group_sizes[groups].sum())
+
+    def effective_confidence(self, rows: Indices, now: int) -> Floats:
+        confidence = self.confidence.take(rows)
+        confidence[self.stale_at.take(rows) < now] /= 2
+        return confidence
+
+    def _grow(self, size: int) -> None:
+        if size > len(self.group):
+            extra = size + size // 4 + 1024 - len(self.group)
+            for name in ("group", "confidence", "stored_at", "stale_at", "since", "until"):
+                setattr(self, name, np.pad(getattr(self, name), (0, extra)))
+        self.size = max(self.size, size)

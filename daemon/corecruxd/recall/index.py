@@ -1,0 +1,182 @@
+"""The term index: which rows contain a substring. Recent rows are scanned; older ones live in segments."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from corecruxd.recall.segment import Rows, Segment
+from corecruxd.recall.terms import fold_text
+
+# Rows or characters that may wait, unindexed, to be scanned by every query.
+RECENT_ROWS = 1024
+_RECENT_CHARACTERS = 1 << 19
+# These bound the memory that building or merging one segment takes.
+_BUILD_ROWS = 32_768
+_MERGED_ROWS = 262_144
+_SEGMENT_TEXT_BYTES = 4 << 20
+
+logger = logging.getLogger(__name__)
+
+
+class TermIndex:
+    """Rows are numbered from 0 without holes. Only the event loop calls this; threads build what it swaps in."""
+
+    def __init__(self, directory: Path, row_count: int, texts_from: Callable[[int], Iterable[str]]) -> None:
+        """Load the saved segments, and index whichever of the `row_count` rows they lack."""
+        self._directory = directory
+        directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._segments = _load_run(directory, row_count)
+        self._recent: list[str] = []
+        self._recent_folded: list[str] = []
+        self._recent_characters = 0
+        self._upkeep: asyncio.Task[None] | None = None
+        self._closing = False
+        for batch in _batches(text.lower() for text in texts_from(self._indexed)):
+            if _worth_indexing(batch):
+                self._segments.append(self._saved(Segment.build(self._indexed, batch)))
+                while (at := self._mergeable()) is not None:
+                    self._segments[at : at + 2] = [self._saved(Segment.merge(self._segments[at : at + 2]))]
+            else:
+                self._add_recent(batch)
+        self._remove_unused_files()
+
+    @property
+    def _indexed(self) -> int:
+        return self._segments[-1].end if self._segments else 0
+
+    def find(self, term: str, *, folded: bool) -> Rows:
+        """Rows, in order, that contain the lower-cased `term`, or whose accent-free text does."""
+        encoded = term.encode()
+        texts = self._recent_folded if folded else self._recent
+        recent = np.array([row for row, text in enumerate(texts, self._indexed) if term in text], np.uint32)
+        return np.concatenate([*(segment.find(encoded, folded=folded) for segment in self._segments), recent])
+
+    async def stage(self, texts: Sequence[str]) -> Callable[[], None]:
+        """Prepare the next rows, given lower-cased. Queries see them once the returned function is called."""
+        if not _worth_indexing(texts):
+            return lambda: self._reveal([], texts)
+        # Too much to scan meanwhile, so it is indexed now, together with the rows that were waiting.
+        await self.settle()
+        first, waiting = self._indexed, [*self._recent, *texts]
+
+        def build() -> list[Segment]:
+            built: list[Segment] = []
+            for batch in _batches(waiting):
+                built.append(Segment.build(built[-1].end if built else first, batch))
+            return built
+
+        segments = await asyncio.to_thread(build)
+        return lambda: self._reveal(segments, [])
+
+    async def settle(self) -> None:
+        if self._upkeep:
+            await self._upkeep
+
+    async def close(self) -> None:
+        self._closing = True
+        await self.settle()
+
+    def _reveal(self, segments: list[Segment], texts: Sequence[str]) -> None:
+        if segments:
+            self._add_segments(segments)
+        self._add_recent(texts)
+        if (segments or self._recent_is_full()) and (self._upkeep is None or self._upkeep.done()):
+            self._upkeep = asyncio.create_task(self._keep_up())
+
+    def _add_recent(self, texts: Sequence[str]) -> None:
+        self._recent += texts
+        self._recent_folded += map(fold_text, texts)
+        self._recent_characters += sum(map(len, texts))
+
+    def _add_segments(self, segments: list[Segment]) -> None:
+        covered = segments[-1].end - self._indexed
+        self._segments += segments
+        del self._recent[:covered], self._recent_folded[:covered]
+        self._recent_characters = sum(map(len, self._recent))
+
+    def _recent_is_full(self) -> bool:
+        return len(self._recent) >= RECENT_ROWS or self._recent_characters >= _RECENT_CHARACTERS
+
+    async def _keep_up(self) -> None:
+        unsaveable = False
+        while not self._closing:
+            if self._recent_is_full():
+                self._add_segments([await asyncio.to_thread(Segment.build, self._indexed, self._recent[:])])
+            elif (at := self._mergeable()) is not None:
+                self._segments[at : at + 2] = [await asyncio.to_thread(Segment.merge, self._segments[at : at + 2])]
+            elif not unsaveable and (at := self._first_unsaved()) is not None:
+                self._segments[at] = await asyncio.to_thread(self._saved, self._segments[at])
+                unsaveable = isinstance(self._segments[at].text, bytes)
+            else:
+                return self._remove_unused_files()
+        return None
+
+    def _mergeable(self) -> int | None:
+        """Merging neighbours of like size keeps the number of segments logarithmic."""
+        for at in reversed(range(len(self._segments) - 1)):
+            older, newer = self._segments[at : at + 2]
+            fits = (
+                older.rows + newer.rows <= _MERGED_ROWS and older.text_bytes + newer.text_bytes <= _SEGMENT_TEXT_BYTES
+            )
+            if fits and older.rows < 2 * newer.rows:
+                return at
+        return None
+
+    def _first_unsaved(self) -> int | None:
+        return next((at for at, segment in enumerate(self._segments) if isinstance(segment.text, bytes)), None)
+
+    def _saved(self, segment: Segment) -> Segment:
+        path = self._directory / _file_name(segment)
+        try:
+            segment.save(path)
+            return Segment.load(path)
+        except OSError as error:
+            logger.warning("Cannot save part of the term index, so the next start rebuilds it: %s", error.strerror)
+            return segment
+
+    def _remove_unused_files(self) -> None:
+        used = set(map(_file_name, self._segments))
+        # Windows refuses while a query still maps the file; a later pass takes it.
+        with contextlib.suppress(OSError):
+            for path in self._directory.iterdir():
+                if path.name not in used:
+                    path.unlink()
+
+
+def _file_name(segment: Segment) -> str:
+    return f"{segment.first}-{segment.end}.terms"
+
+
+def _load_run(directory: Path, row_count: int) -> list[Segment]:
+    """The longest saved segments that follow one another from row 0."""
+    segments: list[Segment] = []
+    while True:
+        first = segments[-1].end if segments else 0
+        ends = [
+            int(end) for path in directory.glob(f"{first}-*.terms") if (end := path.stem.partition("-")[2]).isdigit()
+        ]
+        try:
+            segments.append(Segment.load(directory / f"{first}-{max(end for end in ends if end <= row_count)}.terms"))
+        except (OSError, ValueError):
+            return segments
+
+
+def _worth_indexing(texts: Sequence[str]) -> bool:
+    return len(texts) >= RECENT_ROWS or sum(map(len, texts)) >= _RECENT_CHARACTERS
+
+
+def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    batch: list[str] = []
+    characters = 0
+    for text in texts:
+        batch.append(text)
+        characters += len(text)
+        if len(batch) >= _BUILD_ROWS or characters >= _SEGMENT_TEXT_BYTES:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,82 @@
+"""How text and queries are reduced before they are compared."""
+
+import re
+import unicodedata
+
+_ACCENTS_AND_SPACES = re.compile(r"[\u0300-\u036f\s]")
+_STOP_WORDS = frozenset(
+    """a about after again all also am an and any are as at be because been before being both but by can could did do
+    does doing for from had has have he her here hers him his how i if in into is it its just me might more most must
+    my of on onto or our ours please shall she should so some such than that the their theirs them then there these
+    they this those through to too us very was we were what when where whether which while who whom whose why will
+    with would you your yours""".split()  # noqa: SIM905
+)
+_CONTRACTION = re.compile(r"['’](s|re|ve|ll|d|m)$")
+# Longest first. A stem is matched as a substring, so `polic` finds policy and policies alike.
+_SUFFIXES = (
+    "ations",
+    "ation",
+    "ments",
+    "ment",
+    "ings",
+    "ing",
+    "ions",
+    "ion",
+    "ies",
+    "ied",
+    "ed",
+    "es",
+    "ly",
+    "s",
+    "e",
+    "y",
+)
+_SHORTEST_STEM = 4
+
+
+def fold_word(word: str) -> str:
+    """A lower-cased word without accents or compatibility forms: `ﬁancé` becomes `fiance`."""
+    if word.isascii():
+        return word
+    return _ACCENTS_AND_SPACES.sub("", unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", word).casefold()))
+
+
+def fold_text(lowered: str) -> str:
+    return lowered if lowered.isascii() else " ".join(map(fold_word, lowered.split()))
+
+
+def literal_terms(query: str) -> list[str]:
+    return list(dict.fromkeys(query.lower().split()))
+
+
+def relevance_terms(query: str) -> list[tuple[str, ...]]:
+    """For each word that counts, the forms to look for: as typed, without punctuation, without its suffix."""
+    words = [(typed, _trim(typed) or typed) for word in literal_terms(query) if (typed := fold_word(word))]
+    meaningful = [(typed, bare) for typed, bare in words if bare not in _STOP_WORDS or _is_symbol(typed, bare)]
+    by_stem: dict[str, dict[str, None]] = {}
+    for typed, bare in meaningful or words:
+        stem = _stem(bare)
+        by_stem.setdefault(stem, {}).update(dict.fromkeys((typed, bare, stem)))
+    return [tuple(forms) for forms in by_stem.values()]
+
+
+def _is_symbol(typed: str, bare: str) -> bool:
+    """`-i` and `--all` are flags, not the stop words inside them."""
+    return typed != bare and typed[0] in "-$@."
+
+
+def _trim(word: str) -> str:
+    kept = [index for index, character in enumerate(word) if unicodedata.category(character)[0] in "LNM"]
+    return _CONTRACTION.sub("", word[kept[0] : kept[-1] + 1]) if kept else ""
+
+
+def _stem(word: str) -> str:
+    if not (word.isascii() and word.isalpha()) or word.endswith("ss"):
+        return word
+    for suffix in _SUFFIXES:
+        stem = word.removesuffix(suffix)
+        shortest = _SHORTEST_STEM - 1 if suffix in ("s", "ed", "ing") else _SHORTEST_STEM
+        if stem != word and len(stem) >= shortest:
+            doubled = suffix in ("ed", "ing") and stem[-1] == stem[-2] and len(stem) > 3
+            return stem[:-1] if doubled else stem
+    return word
