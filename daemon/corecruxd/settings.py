@@ -103,6 +103,8 @@ def parse_value(name: str, text: str, origin: str = "") -> Any:
     value: Any = text.strip()
     if kind is bool:
         value = _SWITCH_WORDS.get(value.lower(), value)
+    elif get_args(kind):
+        value = value.lower()
     try:
         return msgspec.convert(value, field.type, strict=False)
     except msgspec.ValidationError as error:

@@ -60,7 +60,8 @@ class Application:
             endpoint = (self._mcp_routes if on_mcp_port else self._http_routes).match(scope)
             async with asyncio.timeout(None if endpoint.streams else REQUEST_SECONDS):
                 await endpoint.serve(self._caller(scope), scope, receive, reply)
-        except Disconnected:
+        except (Disconnected, asyncio.CancelledError):
+            # Only shutdown cancels a request, and its connection is closing anyway.
             return
         except Exception as error:
             problem = _as_problem(error, request_id)

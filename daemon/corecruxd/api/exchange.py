@@ -59,8 +59,6 @@ def parse_json(body: bytes, *, envelope_depth: int = 0) -> Any:
 
 
 def _explain(error: Exception, body: bytes) -> str:
-    if isinstance(error, UnicodeDecodeError):
-        return "it holds bytes that are not valid Unicode"
     hint = "; NaN and Infinity are not JSON numbers" if b"NaN" in body or b"Infinity" in body else ""
     return str(error).removeprefix("JSON is malformed: ") + hint
 

@@ -86,10 +86,10 @@ def _trimmed(
 ) -> ToolReply:
     """Costs were estimates; this measures. One pointer is always kept, so that a match never looks like none."""
     while (reply := render(full, pointed)).size() > budget * 4 and (full or len(pointed) > 1):
-        if pointed and len(full) + len(pointed) > 1:
+        if len(pointed) > 1 or (pointed and len(full) == 1):
             pointed.pop()
         else:
-            pointed.append(full.pop())
+            pointed.insert(0, full.pop())
     return reply
 
 

@@ -1,0 +1,47 @@
+"""A real store on real files, driven without a server, for tests that open it hundreds of times."""
+
+import asyncio
+from pathlib import Path
+
+import msgspec
+
+from corecruxd.auth.caller import LOCAL_OPERATOR
+from corecruxd.core.store import Store
+from corecruxd.domains import MODEL, OPERATIONS, VIEWS
+from corecruxd.settings import Settings
+
+BY_NAME = {operation.name: operation for operation in OPERATIONS}
+
+
+class LocalStore:
+    def __init__(self, data_dir, **settings):
+        self.data_dir = Path(data_dir)
+        self.data_dir.mkdir(parents=True, exist_ok=True)
+        self.settings = Settings(data_dir=str(data_dir), **settings)
+        self.store = Store(self.settings, MODEL, VIEWS, OPERATIONS)
+        self.loop = asyncio.new_event_loop()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self.close()
+
+    def start(self, operation_name, caller=LOCAL_OPERATOR, /, **fields):
+        operation = BY_NAME[operation_name]
+        return operation.run(self.store, caller, msgspec.convert(fields, operation.request))
+
+    def call(self, operation_name, caller=LOCAL_OPERATOR, /, **fields):
+        return self.loop.run_until_complete(self.start(operation_name, caller, **fields))
+
+    def put(self, entity, key, value, **fields):
+        return self.call("put_fact", entity=entity, key=key, value=value, **fields)
+
+    def values(self):
+        return sorted(fact.value for fact in self.call("list_facts", include_superseded=False, limit=500).facts)
+
+    def close(self):
+        if not self.loop.is_closed():
+            self.loop.run_until_complete(self.store.close())
+            self.loop.run_until_complete(self.loop.shutdown_default_executor())
+            self.loop.close()
