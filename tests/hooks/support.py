@@ -1,0 +1,81 @@
+"""Running hooks, making repositories, and a server that answers however a test says."""
+
+import contextlib
+import json
+import os
+import socketserver
+import subprocess
+import threading
+from types import SimpleNamespace
+
+from tests.support.machine import BIN, wait_until
+
+GIT_IDENTITY = ("-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "protocol.file.allow=always")
+
+
+def git(folder, *args):
+    command = ["git", *GIT_IDENTITY, "-C", folder, *args]
+    environment = {"PATH": os.environ["PATH"], "HOME": os.environ["HOME"]}
+    return subprocess.run(command, check=True, capture_output=True, text=True, env=environment).stdout.strip()
+
+
+def new_repository(folder, remote=None):
+    folder.mkdir(parents=True)
+    git(folder, "init", "-b", "main")
+    git(folder, "commit", "--allow-empty", "-m", os.urandom(8).hex())
+    if remote:
+        git(folder, "remote", "add", "origin", remote)
+    return folder
+
+
+def run_hook(machine, hook, *, stdin=None, env=None, **event):
+    """The context that the hook gives the agent, having checked what holds for every run."""
+    event = json.dumps({"session_id": "s1", "cwd": str(machine.home), **event}, default=str)
+    done = machine.run(BIN / "crux-hook", hook, stdin=event if stdin is None else stdin, env=env, timeout=30)
+    assert (done.returncode, len(done.stderr)) == (0, 0), done.stderr
+    if not done.stdout:
+        return ""
+    output = json.loads(done.stdout)["hookSpecificOutput"]
+    assert (hook, output["hookEventName"]) == ("session-start", "SessionStart")
+    return output["additionalContext"]
+
+
+def context(machine, **options):
+    """Tried again when empty, since on a loaded machine a hook rightly gives up."""
+    return wait_until(lambda: run_hook(machine, "session-start", **options), "the hook's context", 30)
+
+
+def failures(machine):
+    log = machine.home / ".local/state/cuecrux/log/hook-failures.jsonl"
+    return [json.loads(line)["message"] for line in log.read_text().splitlines()] if log.exists() else []
+
+
+def http_reply(body, status="200 OK"):
+    data = body if isinstance(body, bytes) else json.dumps(body).encode()
+    return f"HTTP/1.1 {status}\r\nContent-Length: {len(data)}\r\n\r\n".encode() + data
+
+
+@contextlib.contextmanager
+def mock_daemon(answer, tls=None):
+    """`answer` is the reply's bytes, or a function of the connection and an event that is set at the end."""
+    requests, ended = [], threading.Event()
+
+    class Handler(socketserver.BaseRequestHandler):
+        def handle(self):
+            with contextlib.suppress(OSError, KeyError):
+                connection = tls.wrap_socket(self.request, server_side=True) if tls else self.request
+                with connection, connection.makefile("rb") as stream:
+                    line = stream.readline().decode().strip()
+                    headers = dict(row.split(": ", 1) for row in iter(lambda: stream.readline().decode().strip(), ""))
+                    body = json.loads(stream.read(int(headers["Content-Length"])))
+                    requests.append(SimpleNamespace(line=line, headers=headers, body=body))
+                    answer(connection, ended) if callable(answer) else connection.sendall(answer)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_address[1]}"
+        try:
+            yield SimpleNamespace(url=url, env={"CRUX_HTTP_URL": url}, requests=requests)
+        finally:
+            ended.set()
+            server.shutdown()
