@@ -17,6 +17,14 @@ from corecruxd.wire.text import decode_text
 _SWITCH_WORDS = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
 
 
+AuthMode = Literal["off", "dev_scopes", "jwt_hs256", "jwt_jwks"]
+
+
+def _about(description: str, *, variable: str = "", secret: bool = False, least: int | None = None) -> Meta:
+    extra: dict[str, Any] = {"secret": secret} | ({"variable": variable} if variable else {})
+    return Meta(description=description, extra=extra, ge=least)
+
+
 class SettingsError(Exception):
     """Names the setting or file at fault and the fix."""
 
@@ -26,7 +34,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     http_host: Annotated[str, Meta(description="Address for both ports", min_length=1)] = "127.0.0.1"
     http_port: Annotated[int, Meta(description="HTTP port", ge=1, le=65535)] = DEFAULT_HTTP_PORT
     mcp_port: Annotated[int, Meta(description="MCP port", ge=1, le=65535)] = DEFAULT_MCP_PORT
-    auth_mode: Annotated[Literal["off"], Meta(description="How callers prove who they are")] = "off"
+    auth_mode: Annotated[AuthMode, Meta(description="How callers prove who they are")] = "off"
     log_level: Annotated[Literal["debug", "info", "warning", "error"], Meta(description="Least level logged")] = "info"
     decay_volatile_hours: Annotated[float, Meta(description="Age at which a volatile fact is stale", gt=0, le=1e6)] = 24
     decay_medium_days: Annotated[float, Meta(description="Age at which a medium fact is stale", gt=0, le=1e5)] = 35
@@ -39,6 +47,44 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     update_tracking_ref: Annotated[str, Meta(description="What to compare it with; empty for its upstream")] = ""
     update_fetch: Annotated[bool, Meta(description="Run git fetch before comparing")] = True
 
+    public_url: Annotated[str, _about("The URL that other machines use for this daemon")] = ""
+    tls_cert_path: Annotated[str, _about("PEM certificate chain; with it, both ports speak TLS")] = ""
+    tls_key_path: Annotated[str, _about("Its PEM private key, if not in the same file")] = ""
+    jwt_hs256_secret: Annotated[str, _about("32 or more bytes, raw or after `base64:`", secret=True)] = ""
+    allow_weak_hs256_secret: Annotated[bool, _about("Accept a shorter secret")] = False
+    jwt_iss: Annotated[str, _about("The issuer that tokens must name")] = ""
+    jwt_aud: Annotated[str, _about("The audience that tokens must name")] = ""
+    jwt_jwks_json: Annotated[str, _about("The key set for jwt_jwks, inline")] = ""
+    jwt_jwks_path: Annotated[str, _about("The key set, in a file")] = ""
+    jwt_jwks_url: Annotated[str, _about("The key set, at a URL")] = ""
+    jwt_oidc_discovery_url: Annotated[str, _about("An OpenID configuration that names the key set")] = ""
+    jwt_algs: Annotated[str, _about("Algorithms accepted under jwt_jwks, by commas")] = "RS256"
+    jwt_default_tenant: Annotated[str, _about("Tenant of a token that names none; empty to refuse it")] = ""
+    access_token_seconds: Annotated[int, _about("Lifetime of the tokens that the daemon issues", least=1)] = 300
+    agent_token: Annotated[str, _about("One agent's token", variable="CRUX_AGENT_TOKEN", secret=True)] = ""
+    agent_tokens: Annotated[str, _about("name:token pairs, by commas", variable="CRUX_AGENT_TOKENS", secret=True)] = ""
+    agent_passports: Annotated[str, _about("name:passport[:tenant], by commas", variable="CRUX_AGENT_PASSPORTS")] = ""
+    http_accept_agent_tokens: Annotated[bool, _about("Let agent tokens open HTTP under a JWT mode")] = False
+    agent_token_http_scopes: Annotated[str, _about("Their scopes over HTTP; empty for the memory scopes")] = ""
+    agent_token_http_tenant: Annotated[str, _about("Their tenant, on both ports")] = "default"
+    device_grant_enabled: Annotated[bool, _about("Sign in by a code that an admin approves")] = False
+    device_poll_seconds: Annotated[int, _about("How often a waiting device may ask", least=1)] = 5
+    device_code_seconds: Annotated[int, _about("How long a device code lasts", least=1)] = 600
+    device_grant_days: Annotated[int, _about("Lifetime of a device's grant; 0 for until revoked", least=0)] = 0
+    ts_identity_enabled: Annotated[bool, _about("Sign in by the identity that a proxy vouches for")] = False
+    identity_header: Annotated[str, _about("The header in which the proxy gives the login")] = "tailscale-user-login"
+    ts_trusted_proxy_cidrs: Annotated[str, _about("Peers that may send it; empty for loopback")] = ""
+    ts_identity_allowlist: Annotated[str, _about("login=tenant:scope|scope[#passport], by commas")] = ""
+    trusted_proxy_cidrs: Annotated[str, _about("Peers whose X-Forwarded-For or Forwarded is believed")] = ""
+    rate_limit_rps: Annotated[int, _about("Requests a second from one address; 0 for no limit", least=0)] = 300
+    rate_limit_burst: Annotated[int, _about("Requests that one address may send at once", least=1)] = 600
+    max_in_flight: Annotated[int, _about("Requests being served at once", least=1)] = 1024
+    request_timeout_seconds: Annotated[int, _about("Deadline of each request", least=1)] = 30
+    max_streams: Annotated[int, _about("Open event streams", variable="CRUX_MCP_SSE_MAX_SESSIONS", least=1)] = 256
+    max_streams_per_owner: Annotated[
+        int, _about("Open event streams of one caller", variable="CRUX_MCP_SSE_MAX_SESSIONS_PER_OWNER", least=1)
+    ] = 16
+
     @property
     def local_url(self) -> str:
         """How a client on this machine reaches the HTTP port."""
@@ -50,7 +96,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
 
     def _url(self, port: int) -> str:
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.http_host, self.http_host)
-        return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        return f"{'https' if self.tls_cert_path else 'http'}://{f'[{host}]' if ':' in host else host}:{port}"
 
 
 class Setting(msgspec.Struct):

@@ -47,6 +47,7 @@ class Route(Generic[RequestT, ResultT]):
         body_field: str | None = None,
         max_body: int = MAX_BODY_BYTES,
         unless_ok: int | None = None,
+        oauth: bool = False,
     ) -> None:
         self.method = method
         self.path = path
@@ -54,7 +55,9 @@ class Route(Generic[RequestT, ResultT]):
         self.result = result
         self.status = status
         self.body_field = body_field
-        self.max_body = max_body
+        # An OAuth route is open to strangers, so its body is small; it may be a form, as RFC 8628 clients send.
+        self.oauth = oauth
+        self.max_body = 16_384 if oauth else max_body
         # The status of a result whose `ok` is false.
         self.unless_ok = unless_ok
         self.path_fields = tuple(part[1:-1] for part in path.split("/") if part.startswith("{"))

@@ -12,6 +12,7 @@ class Health(Message, kw_only=True, rename={"sdk_version": "sdkVersion"}):
     sdk_version: str
     routing: dict[str, Any]
     valves: dict[str, Any]
+    pid: int | None = None
 
 
 class Check(Message, kw_only=True):
@@ -50,6 +51,10 @@ class Version(Message, kw_only=True):
     features: dict[str, bool]
     sync: SyncStatus
     update: UpdateSummary
+    # Which of `device`, `tailscale` and `http_accept_agent_tokens` are on.
+    rails: dict[str, bool] = {}
+    # True under any auth mode, and also without one when agent tokens are configured.
+    mcp_needs_token: bool = False
 
 
 class SigningKey(Message, kw_only=True):
