@@ -10,8 +10,10 @@ from typing import Any
 
 from corecruxctl.agents.document import Document
 from corecruxctl.agents.editor import Change, Draft, edit_json
-from corecruxctl.agents.programs import command_line, installed_program, is_temporary
-from corecruxctl.client.discovery import is_loopback
+from corecruxctl.agents.programs import command_line, headers_command, installed_program, is_temporary
+from corecruxctl.client import credentials
+from corecruxctl.client.discovery import current_url, is_loopback
+from cruxhook.identity import AGENT
 
 SERVER = "crux"
 PERMISSION = f"mcp__{SERVER}"
@@ -49,6 +51,8 @@ def check_settings() -> None:
 
 
 def register_mcp(mcp_url: str, headers_helper: str | None = None) -> Change:
+    """By default the server gets the headers helper of the login stored for `mcp_url`, if that has a credential."""
+    headers_helper = headers_helper or _helper_for(mcp_url)
     edit_json(settings_path(), _allow_tools, dry_run=True)
     server = edit_json(state_path(), lambda draft: _set_server(draft, mcp_url, headers_helper))
     return _combine(server, edit_json(settings_path(), _allow_tools))
@@ -58,6 +62,12 @@ def registered_mcp_url() -> str | None:
     entry = Document(state_path()).find(dict, "mcpServers").get(SERVER)
     url = entry.get("url") if isinstance(entry, dict) and entry.get("type") == "http" else None
     return url if isinstance(url, str) else None
+
+
+def is_registered() -> bool:
+    """Whether the server named `crux` is ours."""
+    draft = Draft(state_path())
+    return _is_our_server(draft, draft.find(dict, "mcpServers").get(SERVER))
 
 
 def unregister_mcp() -> Change:
@@ -107,6 +117,12 @@ def wired_hooks(project: Path | None = None) -> list[WiredHook]:
             exists = bool(shutil.which(os.path.expanduser(os.path.expandvars(ours.program)))) if ours else None
             wired.append(WiredHook(event, str(hook.get("command") or hook.get("type")), bool(ours), exists))
     return wired
+
+
+def _helper_for(mcp_url: str) -> str | None:
+    logins = [login for login in credentials.load().values() if login.mcp_url == mcp_url]
+    login = max(logins, key=lambda each: each.http_url == current_url(), default=None)
+    return headers_command(AGENT, login.http_url) if login and login.rail != "loopback" else None
 
 
 def _chosen_config_dir() -> Path | None:

@@ -8,6 +8,7 @@ import sysconfig
 from pathlib import Path
 
 from corecruxctl.errors import CommandError
+from corecruxctl.paths import config_dir
 
 
 def installed_program(name: str) -> Path:
@@ -26,6 +27,12 @@ def installed_program(name: str) -> Path:
 def command_line(program: Path, *arguments: str) -> str:
     """Quoted for a POSIX shell, with forward slashes so that Git Bash reads it on Windows."""
     return shlex.join([program.as_posix(), *arguments])
+
+
+def headers_command(agent: str, http_url: str) -> str:
+    """Prints the agent's headers. It names everything, because an agent may run it with an empty environment."""
+    where = ("--url", http_url, "--config-home", config_dir().parent.absolute().as_posix())
+    return command_line(installed_program("corecruxctl"), "auth", "headers", "--agent", agent, *where)
 
 
 def is_temporary(program: Path) -> bool:

@@ -24,6 +24,18 @@ class Login(msgspec.Struct, kw_only=True, omit_defaults=True):
     expiry: int | None = None
     refresh_token: str | None = None
     refresh_expiry: int | None = None
+    # Random, so that a cached token is known to belong to this login and not an earlier one.
+    id: str | None = None
+    sub: str | None = None
+    kind: str | None = None
+    tenant_id: str | None = None
+    # An agent token that the daemon takes for MCP but not for its HTTP API.
+    mcp_only: bool = False
+    # Set when the secret is in the keyring, along with the variables that led to that keyring.
+    keyring_account: str | None = None
+    keyring_variables: dict[str, str] = {}
+    insecure: bool = False
+    ca_file: str | None = None
 
 
 def path() -> Path:
@@ -48,6 +60,13 @@ def save(login: Login) -> None:
         unknown = {key: value for key, value in before.items() if key not in Login.__struct_fields__}
         document["daemons"][login.http_url] = msgspec.to_builtins(login) | unknown
         _write(document)
+
+
+def remove(url: str) -> None:
+    with exclusive("credentials"):
+        document = _read()
+        if document["daemons"].pop(url, None) is not None:
+            _write(document)
 
 
 def move(old_url: str, http_url: str, mcp_url: str) -> None:

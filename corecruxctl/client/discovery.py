@@ -18,15 +18,23 @@ def daemon_url(url: str | None = None) -> str:
 
 def chosen_url() -> str | None:
     """The daemon named by the environment or by the current login."""
-    found = os.environ.get("CRUX_HTTP_URL") or os.environ.get("CORECRUXD_HTTP_URL")
-    if not found:
-        stored = envfile.read()
-        found = stored.get("CRUX_HTTP_URL") or stored.get("CORECRUXD_HTTP_URL")
+    found = envfile.http_url(os.environ)
+    return normalise_url(found) if found else current_url()
+
+
+def current_url() -> str | None:
+    """The daemon of the current login."""
+    found = envfile.http_url(envfile.read())
     return normalise_url(found) if found else None
 
 
 def local_url() -> str:
-    """Where this user's own daemon listens, by its settings."""
+    """Where this user's own daemon listens: where it was last started, unless a variable or only its settings say."""
+    from corecruxctl.localdaemon import record
+
+    if not os.environ.get("CORECRUXD_HTTP_PORT") and (started := record.load()):
+        return started.http_url
+
     from corecruxd.offline import SettingsError, load_settings
 
     try:

@@ -6,6 +6,11 @@ from pathlib import Path
 from corecruxctl.files import exclusive, read_text, replace_file
 from corecruxctl.paths import config_dir
 
+TOKEN = "CRUX_AGENT_TOKEN"
+# Says which daemon the file's token is for, once the file has come to name another.
+TOKEN_URL = "CRUX_AGENT_TOKEN_URL"
+LOCAL = "local"
+
 
 def path() -> Path:
     return config_dir() / "env"
@@ -15,10 +20,22 @@ def read() -> dict[str, str]:
     return dict(filter(None, map(_parse, (read_text(path()) or "").splitlines())))
 
 
+def http_url(stored: Mapping[str, str]) -> str | None:
+    return stored.get("CRUX_HTTP_URL") or stored.get("CORECRUXD_HTTP_URL")
+
+
+def token_url(stored: Mapping[str, str]) -> str:
+    """The daemon that the file's token is for, or LOCAL."""
+    return stored.get(TOKEN_URL) or http_url(stored) or LOCAL
+
+
 def update(changes: Mapping[str, str | None]) -> None:
     """Set keys in place, or drop those given as None. Every other line survives."""
     with exclusive("env"):
         before = read_text(path()) or ""
+        stored = read()
+        if stored.get(TOKEN) and changes.get("CRUX_HTTP_URL", http_url(stored)) != http_url(stored):
+            changes = {TOKEN_URL: token_url(stored), **changes}
         lines, written = [], set()
         for line in before.splitlines():
             key = (_parse(line) or ("", ""))[0]

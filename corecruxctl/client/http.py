@@ -2,15 +2,19 @@
 
 import itertools
 import os
+import threading
+import time
 from collections.abc import Mapping
 from types import TracebackType
-from typing import Any, Self
+from typing import Any, Protocol, Self
 from urllib.parse import quote
 
 import httpx
 import msgspec
 
+from corecruxctl.client import credentials, envfile, static_tokens
 from corecruxctl.client.discovery import daemon_url, is_loopback
+from corecruxctl.client.transport import Transport, certificate_failure, origin
 from corecruxctl.errors import CommandError, NotAuthorised, Refused, Unreachable, UsageError
 from corecruxd.wire import VERSION
 from corecruxd.wire.base import RequestT, ResultT, Route
@@ -18,6 +22,13 @@ from corecruxd.wire.base import RequestT, ResultT, Route
 CONNECT_SECONDS = 3
 # A little over the daemon's own limit, so that its answer arrives first.
 REPLY_SECONDS = 35
+# How long one request may spend in all on waiting out a rate limit.
+PATIENCE_SECONDS = 10
+
+
+class TokenSource(Protocol):
+    def token(self, refused: str | None = None) -> str:
+        """A token to send: another than `refused`, if there is one to be had."""
 
 
 class ToolResult(msgspec.Struct):
@@ -26,19 +37,25 @@ class ToolResult(msgspec.Struct):
 
 
 class Client:
-    def __init__(self, url: str, token: str | None = None, *, timeout: float = REPLY_SECONDS) -> None:
+    """Safe to share between threads. `verify=False` skips certificate checks, and only on loopback."""
+
+    def __init__(
+        self,
+        url: str,
+        token: str | TokenSource | None = None,
+        *,
+        timeout: float = REPLY_SECONDS,
+        verify: bool = True,
+        transport: Transport | None = None,
+    ) -> None:
         self.url = url
+        self.transport = transport or Transport.chosen()
+        self.source = token or None
+        self._timeout = timeout
+        self._verify = verify
         self._request_ids = itertools.count(1)
-        headers = {"User-Agent": f"corecruxctl/{VERSION}", "Content-Type": "application/json"}
-        if token:
-            headers["Authorization"] = f"Bearer {token}"
-        self._http = httpx.Client(
-            headers=headers,
-            timeout=httpx.Timeout(timeout, connect=min(timeout, CONNECT_SECONDS)),
-            # Loading the CA bundle is most of a loopback command's time, and a proxy cannot reach loopback.
-            verify=url.startswith("https:"),
-            trust_env=not is_loopback(url),
-        )
+        self._pools: dict[str, httpx.Client] = {}
+        self._pools_lock = threading.Lock()
 
     def __enter__(self) -> Self:
         return self
@@ -46,9 +63,21 @@ class Client:
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
     ) -> None:
-        self._http.close()
+        for pool in self._pools.values():
+            pool.close()
+
+    def token(self, refused: str | None = None) -> str | None:
+        """The token that a request would carry now."""
+        return self.source if self.source is None or isinstance(self.source, str) else self.source.token(refused)
 
     def call(self, route: Route[RequestT, ResultT], request: RequestT) -> ResultT:
+        return self.call_as(route, request, route.result)
+
+    def call_as(self, route: Route[RequestT, Any], request: RequestT, kind: type[ResultT]) -> ResultT:
+        """For a caller that reads the result as a type of its own."""
+        if route.oauth:
+            # These carry a credential in the body of the request or of the reply.
+            self.transport.check(self.url)
         fields = msgspec.to_builtins(request)
         # Dots are escaped so that an id such as `..` stays one path segment.
         path = route.path.format_map(
@@ -60,7 +89,7 @@ class Client:
         elif route.has_body:
             body, fields = fields, {}
         response = self.send(route.method, self.url + path, params=fields, body=body)
-        return self._decode(response, route.result)
+        return self._decode(response, kind)
 
     def rpc(self, mcp_url: str, method: str, params: Mapping[str, Any] | None = None) -> dict[str, Any]:
         """One JSON-RPC call to an MCP endpoint."""
@@ -81,19 +110,48 @@ class Client:
     def send(
         self, method: str, url: str, *, params: Mapping[str, Any] | None = None, body: Any = None
     ) -> httpx.Response:
-        """A successful response; anything else is raised."""
+        """A successful response; anything else is raised. A redirect is never followed."""
+        if self.source is not None:
+            self.transport.check(url)
+        token, renewed, patience = self.token(), False, min(PATIENCE_SECONDS, self._timeout)
+        while not (response := self._request(method, url, params, body, token)).is_success:
+            wait = response.headers.get("retry-after", "")
+            if response.status_code == 429 and wait.isdecimal() and (seconds := max(1, int(wait[:9]))) <= patience:
+                patience -= seconds
+                time.sleep(seconds)
+                token = self.token()
+            elif response.status_code == 401 and not renewed and (fresh := self.token(refused=token)) != token:
+                token, renewed = fresh, True
+            else:
+                raise _refusal(response, token, self.url)
+        return response
+
+    def _request(
+        self, method: str, url: str, params: Mapping[str, Any] | None, body: Any, token: str | None
+    ) -> httpx.Response:
+        headers = {"Authorization": f"Bearer {static_tokens.checked(token)}"} if token else None
         try:
             content = None if body is None else msgspec.json.encode(body)
-            response = self._http.request(method, url, params=params or None, content=content)
+            return self._pool(url).request(method, url, params=params or None, content=content, headers=headers)
         except UnicodeEncodeError:
             raise UsageError(_NOT_UNICODE) from None
         except httpx.InvalidURL as error:
             raise UsageError(f"The request cannot be sent: {error}.") from None
-        except httpx.TransportError as error:
-            raise self._unreachable(url, error) from None
-        if not response.is_success:
-            raise _refusal(response)
-        return response
+        except httpx.RequestError as error:
+            raise certificate_failure(url, error) or self._unreachable(url, error) from None
+
+    def _pool(self, url: str) -> httpx.Client:
+        with self._pools_lock:
+            if (place := origin(url)) not in self._pools:
+                # Loading certificates would be most of a loopback command's time.
+                checks = url.startswith("https:") and (self._verify or not is_loopback(url))
+                self._pools[place] = httpx.Client(
+                    headers={"User-Agent": f"corecruxctl/{VERSION}", "Content-Type": "application/json"},
+                    timeout=httpx.Timeout(self._timeout, connect=min(self._timeout, CONNECT_SECONDS)),
+                    verify=self.transport.tls_context() if checks else False,
+                    trust_env=self.transport.may_use_proxy(url),
+                )
+            return self._pools[place]
 
     def _decode(self, response: httpx.Response, kind: type[ResultT]) -> ResultT:
         try:
@@ -101,7 +159,7 @@ class Client:
         except msgspec.DecodeError as error:
             raise CommandError(f"{self.url} did not answer like a Crux daemon ({error}). Check the URL.") from None
 
-    def _unreachable(self, url: str, error: httpx.TransportError) -> Unreachable:
+    def _unreachable(self, url: str, error: httpx.RequestError) -> Unreachable:
         where = self.url if url.startswith(self.url + "/") else url
         if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
             step = "Start it with `corecruxctl start`." if is_loopback(url) else "Check the URL and the network."
@@ -112,9 +170,19 @@ class Client:
         )
 
 
-def connect(url: str | None = None, token: str | None = None) -> Client:
-    """The client for a command's `--url` and `--token`."""
-    return Client(daemon_url(url), token or os.environ.get("CRUX_AGENT_TOKEN"))
+def connect(url: str | None = None, token: str | None = None, *, timeout: float = REPLY_SECONDS) -> Client:
+    """The client for a command's `--url` and `--token`. Given both, or their variables, it touches no file."""
+    target = daemon_url(url)
+    source: str | TokenSource | None = static_tokens.given(token)
+    if source and (url is not None or envfile.http_url(os.environ)):
+        return Client(target, source, timeout=timeout)
+    login = credentials.load().get(target)
+    if not source and login and login.rail != "loopback":
+        from corecruxctl.client.session import Session
+
+        source = Session(login)
+    source = source or static_tokens.in_env_file(target)
+    return Client(target, source, timeout=timeout, transport=Transport.chosen(login))
 
 
 _NOT_UNICODE = "An argument is not valid Unicode. Check the terminal's encoding; text must be UTF-8."
@@ -129,7 +197,7 @@ def _encodable(text: str) -> bytes:
         raise UsageError(_NOT_UNICODE) from None
 
 
-def _refusal(response: httpx.Response) -> Refused:
+def _refusal(response: httpx.Response, token: str | None, daemon: str) -> Refused:
     try:
         document = msgspec.json.decode(response.content, type=dict[str, Any])
     except msgspec.DecodeError:
@@ -137,4 +205,12 @@ def _refusal(response: httpx.Response) -> Refused:
     status = response.status_code
     where = response.request.url.copy_with(query=None)
     message = str(document.get("detail") or f"{where} answered {status} {response.reason_phrase}.")
+    if response.has_redirect_location:
+        target = response.headers["location"].partition("?")[0]
+        message = f"{where} redirects to {target}, and redirects are not followed. Give --url the daemon's own URL."
+    elif status == 401 and "corecruxctl login" not in message:
+        message += f" Sign in with `corecruxctl login --url {daemon}`, or pass --token."
+    # Under dev_scopes the token is a list of scopes, which an error rightly names.
+    if token and len(token) >= 16 and ":" not in token:
+        message = message.replace(token, "[token]")
     return (NotAuthorised if status in (401, 403) else Refused)(message, status, document)

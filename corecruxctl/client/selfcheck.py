@@ -8,7 +8,8 @@ from corecruxctl.client.http import Client
 from corecruxctl.errors import CommandError
 from corecruxd.wire.facts import SELF_CHECK_ENTITY
 
-_NEEDED_TOOLS = ("store_fact", "query_facts", "delete_fact")
+NEEDED_SCOPES = frozenset({"facts:write", "query:read"})
+NEEDED_TOOLS = ("store_fact", "query_facts", "delete_fact")
 
 
 class _Row(msgspec.Struct):
@@ -19,9 +20,9 @@ class _Rows(msgspec.Struct):
     rows: list[_Row]
 
 
-def list_tools(client: Client, mcp_url: str) -> list[str]:
+def list_tools(client: Client, mcp_url: str, needed: tuple[str, ...] = NEEDED_TOOLS) -> list[str]:
     names = [tool.get("name", "") for tool in client.rpc(mcp_url, "tools/list").get("tools", [])]
-    if missing := [name for name in _NEEDED_TOOLS if name not in names]:
+    if missing := [name for name in needed if name not in names]:
         raise CommandError(f"{mcp_url} does not offer {', '.join(missing)}. Check that it is a Crux daemon.")
     return names
 

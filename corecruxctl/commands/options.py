@@ -1,8 +1,13 @@
 """Flags that mean the same on every command."""
 
+import os
+from pathlib import Path
 from typing import Annotated
 
 import typer
+from typer import _click
+from typer.core import TyperGroup
+from typer.main import get_command
 
 Url = Annotated[
     str | None,
@@ -10,13 +15,59 @@ Url = Annotated[
 ]
 Token = Annotated[
     str | None,
-    typer.Option("--token", metavar="TOKEN", help="Bearer token. Default: CRUX_AGENT_TOKEN, then the stored login."),
+    typer.Option(
+        "--token", metavar="TOKEN", help="Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login."
+    ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Go ahead without asking.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would happen and change nothing.")]
+NoHooks = Annotated[bool, typer.Option("--no-hooks", help="Do not install Claude Code's hooks.")]
+NoKeyring = Annotated[
+    bool, typer.Option("--no-keyring", help="Keep the secret in credentials.json, as CRUX_KEYRING=off does.")
+]
 
 
 def new_app() -> typer.Typer:
     """Plain help, because Rich would read brackets as markup and double the start-up time."""
     return typer.Typer(add_completion=False, rich_markup_mode=None, no_args_is_help=True)
+
+
+def add_transport_flags(command: _click.Command) -> None:
+    """Give --ca-file and --insecure to each command that has --url. They stand in for their variables."""
+    flags = _transport_flags()
+    waiting = [command]
+    while waiting:
+        each = waiting.pop()
+        waiting += each.commands.values() if isinstance(each, TyperGroup) else ()
+        declared = {name for parameter in each.params for name in parameter.opts}
+        if "--url" in declared:
+            each.params += [flag for flag in flags if flag.opts[0] not in declared]
+
+
+def _transport_flags() -> list[_click.Parameter]:
+    def trust(path: Path | None) -> None:
+        if path is not None:
+            os.environ["CRUX_CA_FILE"] = str(path)
+
+    def allow(insecure: bool) -> None:
+        if insecure:
+            os.environ["CRUX_INSECURE"] = "1"
+
+    app = new_app()
+
+    @app.command()
+    def declare(
+        ca_file: Annotated[
+            Path | None,
+            typer.Option(metavar="FILE", dir_okay=False, callback=trust, help="Trust this PEM certificate authority."),
+        ] = None,
+        insecure: Annotated[
+            bool, typer.Option("--insecure", callback=allow, help="Allow credentials over plain HTTP to any host.")
+        ] = False,
+    ) -> None: ...
+
+    flags = get_command(app).params
+    for flag in flags:
+        flag.expose_value = False
+    return flags

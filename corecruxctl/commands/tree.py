@@ -8,7 +8,7 @@ from typer import _click
 from typer.core import TyperCommand, TyperGroup
 from typer.main import get_command, get_group
 
-from corecruxctl.commands.options import new_app
+from corecruxctl.commands.options import add_transport_flags, new_app
 from corecruxd.wire import VERSION
 
 PROGRAM = "corecruxctl"
@@ -22,6 +22,10 @@ class Entry(NamedTuple):
 
 COMMANDS = {
     "start": Entry("start", "Start the daemon and connect your agent to it."),
+    "login": Entry("login", "Sign in to a daemon and connect your agent to it."),
+    "logout": Entry("login:logout_app", "Revoke a login and clear every copy of it."),
+    "whoami": Entry("login:whoami_app", "Show the stored logins."),
+    "use": Entry("login:use_app", "Make a stored login the current one."),
     "memory": Entry("memory", "Add, search, correct and remove facts."),
     "daemon": Entry("daemon", "Run and configure this machine's daemon."),
     "hooks": Entry("hooks", "Install, check and remove the agent's hooks."),
@@ -33,6 +37,7 @@ def load(name: str) -> _click.Command:
     module, _, attribute = COMMANDS[name].target.partition(":")
     command = get_command(getattr(importlib.import_module(f"{__package__}.{module}"), attribute or "app"))
     command.name, command.short_help = name, COMMANDS[name].summary
+    add_transport_flags(command)
     return command
 
 

@@ -26,11 +26,6 @@ def daemon_url() -> str:
     return str(read_object(config_path(LOCAL_DAEMON)).get("http_url") or DEFAULT_URL)
 
 
-def bearer_token(url: str) -> str | None:
-    """The credential for the daemon at `url`."""
-    return os.environ.get("CRUX_AGENT_TOKEN", "").strip() or None
-
-
 def _env_file() -> dict[str, str]:
     """Reads what `corecruxctl.client.envfile` does, which is too slow to import here."""
     stored = {}

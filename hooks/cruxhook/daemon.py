@@ -1,11 +1,14 @@
 """Calling the daemon, and bringing the local one back after a crash or a reboot."""
 
 import json
+import os
 
 from cruxhook import config
 from cruxhook.files import config_path, read_object
-from cruxhook.http import Address, exchange
+from cruxhook.http import Address, exchange, knock
+from cruxhook.identity import Identity
 from cruxhook.limits import HookError
+from cruxhook.transport import is_on, is_private_link
 
 START_SECONDS = 30
 
@@ -22,15 +25,10 @@ def call(method: str, target: str, body: object) -> dict[str, object]:
     except ValueError:
         # Not quoted, since it may hold a password.
         raise HookError(f"The daemon's URL is not valid. Set CRUX_HTTP_URL to one like {config.DEFAULT_URL}.") from None
-    headers = {"Content-Type": "application/json", "Accept": "application/json", "User-Agent": "crux-hook"}
-    if token := config.bearer_token(url):
-        if not (token.isascii() and token.isprintable()):
-            raise HookError("The token holds characters that cannot be sent. Check CRUX_AGENT_TOKEN.")
-        headers["Authorization"] = f"Bearer {token}"
     # A file name may hold bytes that are not Unicode, which the daemon would refuse.
     request = json.dumps(body, ensure_ascii=False).encode(errors="replace")
     try:
-        status, data = exchange(address, method, target, headers, request)
+        status, data, token = _send(Identity(url, address), address, method, target, request)
     except ConnectionRefusedError:
         if _start_local_daemon(address):
             raise Starting(f"The daemon at {url} was not running, so it was started.") from None
@@ -46,6 +44,40 @@ def call(method: str, target: str, body: object) -> dict[str, object]:
     if reply is None:
         raise HookError(f"What answers at {url} did not send a JSON object.")
     return reply
+
+
+def _send(
+    identity: Identity, address: Address, method: str, target: str, request: bytes
+) -> tuple[int, bytes, str | None]:
+    """The reply's status and body, and the token that was sent."""
+    ca_file = os.environ.get("CRUX_CA_FILE") or str(identity.login.get("ca_file") or "")
+
+    def check_transport() -> None:
+        allowed = identity.login.get("insecure") is True or is_on(os.environ.get("CRUX_INSECURE", ""))
+        if not (address.secure or is_private_link(address.host) or allowed):
+            raise HookError(f"No token is sent to {identity.url} over plain HTTP. Use https, or `login --insecure`.")
+
+    def send(token: str | None) -> tuple[int, bytes, str | None]:
+        headers = {"Content-Type": "application/json", "Accept": "application/json", "User-Agent": "crux-hook"}
+        if token:
+            check_transport()
+            if not (token.isascii() and token.isprintable()):
+                raise HookError("The token holds characters that cannot be sent. Check CRUX_AGENT_TOKEN.")
+            headers["Authorization"] = f"Bearer {token}"
+        return *exchange(address, method, target, headers, request, ca_file), token
+
+    if given := os.environ.get("CRUX_AGENT_TOKEN", "").strip():
+        return send(given)
+    cached = identity.cached() if identity.needs_token else None
+    if cached or not identity.needs_token:
+        reply = send(cached)
+        if reply[0] != 401:
+            return reply
+    else:
+        check_transport()
+        # A daemon that is down is found, and started, before the slow step.
+        knock(address)
+    return send(identity.fetch())
 
 
 def _json_object(data: bytes) -> dict[str, object] | None:

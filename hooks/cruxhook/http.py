@@ -35,11 +35,20 @@ def quote(segment: str) -> str:
     return "".join(chr(byte) if byte in _UNRESERVED else f"%{byte:02X}" for byte in segment.encode(errors="replace"))
 
 
-def exchange(address: Address, method: str, target: str, headers: dict[str, str], body: bytes) -> tuple[int, bytes]:
+def knock(address: Address) -> None:
+    """Raise OSError unless something listens there."""
+    _connect(address).close()
+
+
+def exchange(
+    address: Address, method: str, target: str, headers: dict[str, str], body: bytes, ca_file: str = ""
+) -> tuple[int, bytes]:
     """The reply's status and body. Raises OSError, or ValueError if it is not HTTP. The caller keeps the time."""
     fields = {"Host": address.authority, "Connection": "close", "Content-Length": str(len(body)), **headers}
     lines = [f"{method} {address.prefix}{target} HTTP/1.1", *(f"{name}: {value}" for name, value in fields.items())]
     connection = _connect(address)
+    if address.secure:
+        connection = _secure(connection, address.host, ca_file)
     try:
         connection.sendall("\r\n".join([*lines, "", ""]).encode() + body)
         return _Reply(connection).read()
@@ -61,15 +70,16 @@ def _connect(address: Address) -> _socket.socket:
             errors.append(error)
             continue
         connection.settimeout(None)
-        return _secure(connection, address.host) if address.secure else connection
+        return connection
     raise next((error for error in errors if isinstance(error, ConnectionRefusedError)), errors[-1])
 
 
-def _secure(connection: _socket.socket, host: str) -> _socket.socket:
+def _secure(connection: _socket.socket, host: str, ca_file: str) -> _socket.socket:
     import socket
     import ssl
 
-    return ssl.create_default_context().wrap_socket(socket.socket(fileno=connection.detach()), server_hostname=host)
+    context = ssl.create_default_context(cafile=ca_file or None)
+    return context.wrap_socket(socket.socket(fileno=connection.detach()), server_hostname=host)
 
 
 class _Reply:

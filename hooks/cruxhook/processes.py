@@ -53,10 +53,16 @@ def spawn_once(job: str, command: list[str], seconds: float) -> None:
         if pid.isdigit() and abs(time.time() - os.fstat(marker.fileno()).st_mtime) < seconds and _is_running(int(pid)):
             return
         marker.seek(0)
-        marker.write(b"%-20d" % _spawn(command))
+        marker.write(b"%-20d" % _spawn(command).pid)
 
 
-def _spawn(command: list[str]) -> int:
+def run_detached(command: list[str]) -> tuple[str, str]:
+    """What `command` prints on each stream. It outlives a hook that gives up waiting."""
+    output, complaint = _spawn(command, subprocess.PIPE).communicate()
+    return output.decode(errors="replace"), complaint.decode(errors="replace")
+
+
+def _spawn(command: list[str], output: int = subprocess.DEVNULL) -> subprocess.Popen[bytes]:
     """With none of our pipes, since the agent waits for those to close, and outside the project's folder."""
     flags = 0
     if sys.platform == "win32":
@@ -64,12 +70,12 @@ def _spawn(command: list[str]) -> int:
     return subprocess.Popen(
         command,
         stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
+        stdout=output,
+        stderr=output,
         cwd=os.path.expanduser("~"),
         start_new_session=True,
         creationflags=flags,
-    ).pid
+    )
 
 
 def _is_running(pid: int) -> bool:

@@ -1,0 +1,172 @@
+"""`corecruxctl login`, `logout`, `whoami` and `use`"""
+
+import os
+import time
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from corecruxctl.commands.options import DryRun, Json, NoHooks, NoKeyring, Token, Url, new_app
+from corecruxctl.commands.summary_view import print_summary
+from corecruxctl.errors import CommandError, UsageError
+from corecruxctl.output import note, print_fields, print_json, say
+
+if TYPE_CHECKING:
+    from corecruxctl.client.logins import Description
+    from corecruxctl.onboarding import Summary
+
+app, logout_app, whoami_app, use_app = new_app(), new_app(), new_app(), new_app()
+
+_STORES = {"keyring": "in the OS keyring", "not_stored": "given to this command, not stored", "none": "none needed"}
+
+
+@app.command()
+def login(
+    url: Url = None,
+    token: Token = None,
+    device: Annotated[bool, typer.Option("--device", help="Sign in with a code that an admin approves.")] = False,
+    no_hooks: NoHooks = False,
+    no_keyring: NoKeyring = False,
+    no_verify: Annotated[bool, typer.Option("--no-verify", help="Skip the MCP and round-trip checks.")] = False,
+    strict_verify: Annotated[
+        bool, typer.Option("--strict-verify", help="Accepted for compatibility: a failed check always fails.")
+    ] = False,
+    no_register: Annotated[bool, typer.Option("--no-register", help="Accepted for compatibility.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Sign in to a daemon, check that it works and wire Claude Code to it.
+
+    The first rail that the daemon offers is used: loopback, proxy identity, device grant, static token. --token and
+    --device choose one. --ca-file and --insecure are remembered. If a check fails, the previous login stays.
+    """
+    from corecruxctl import onboarding
+
+    if no_verify and strict_verify:
+        raise UsageError("Pass either --no-verify or --strict-verify, not both.")
+    if no_keyring:
+        os.environ["CRUX_KEYRING"] = "off"
+    summary = onboarding.log_in(url, token, force_device=device, hooks=not no_hooks, verify=not no_verify)
+    _show(summary, f"Logged in to {summary.http_url}.", as_json)
+
+
+@use_app.command()
+def use(
+    url: Annotated[str, typer.Argument(metavar="URL", help="A daemon from `whoami`.")], as_json: Json = False
+) -> None:
+    """Make a stored login the current one, for commands, hooks and Claude Code."""
+    from corecruxctl import onboarding
+
+    summary = onboarding.use(url)
+    _show(summary, f"Now using {summary.http_url}.", as_json)
+
+
+@logout_app.command()
+def logout(
+    url: Annotated[str | None, typer.Option("--url", metavar="URL", help="The daemon to log out of.")] = None,
+    everywhere: Annotated[bool, typer.Option("--all", help="Log out of every daemon.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Forget a login even if its keyring does not answer.")] = False,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Revoke a login's grant and clear its secret, its cached tokens and its agents' tokens.
+
+    If the daemon is down, everything here is still cleared, and you are told what was not revoked.
+    """
+    from corecruxctl.client import logins
+    from corecruxctl.client.discovery import normalise_url
+
+    if everywhere == (url is not None):
+        raise UsageError("Pass either --url URL or --all. `corecruxctl whoami` lists the logins.")
+    urls = [known for known in logins.known_urls() if url is None or known == normalise_url(url)]
+    if dry_run:
+        removals = [logins.Removal(http_url=known, cleared=False) for known in urls]
+    elif everywhere:
+        removals = logins.log_out_everywhere(force=force)
+    else:
+        removals = [logins.log_out(known, force=force) for known in urls]
+    if as_json:
+        print_json({"daemons": removals, "dry_run": dry_run})
+    elif not removals:
+        say(f"No login is stored{f' for {normalise_url(url)}' if url else ''}.")
+    for removal in removals:
+        if not as_json and (dry_run or removal.cleared):
+            revoked = " and revoked its grant" if removal.revoked else ""
+            say(f"{'Would log' if dry_run else 'Logged'} out of {removal.http_url}{revoked}.")
+        for line in removal.notes:
+            note(line)
+    if not dry_run and (kept := [removal.http_url for removal in removals if not removal.cleared]):
+        raise CommandError(f"Still logged in to {', '.join(kept)}.")
+
+
+@whoami_app.command()
+def whoami(
+    url: Annotated[str | None, typer.Option("--url", metavar="URL", help="Show only this daemon.")] = None,
+    token: Annotated[
+        str | None, typer.Option("--token", metavar="TOKEN", help="Ask the daemon about this token; - for stdin.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Show each login's rail, identity, tenant, scopes, expiry and where its secret is kept.
+
+    Works offline and prints no secret. Exits 1 if the keyring that holds a secret does not answer.
+    """
+    from corecruxctl.client import logins, static_tokens
+    from corecruxctl.client.discovery import normalise_url
+    from corecruxctl.client.session import signed_out
+
+    wanted = None if url is None else normalise_url(url)
+    urls = [] if token is not None else [known for known in logins.known_urls() if wanted in (None, known)]
+    described = [logins.describe(known) for known in urls]
+    if static_tokens.given(token) and described:
+        note("CRUX_AGENT_TOKEN is set in this shell, and commands use it in place of these logins.")
+    elif static_tokens.given(token):
+        described = [logins.describe_token(url, token)]
+    elif wanted and not described:
+        raise signed_out(wanted, f"No login is stored for {wanted}.")
+    if as_json:
+        print_json({"daemons": described})
+    elif not described:
+        say("Not logged in. Run `corecruxctl start`, or `corecruxctl login --url URL`.")
+    else:
+        for number, each in enumerate(described):
+            if number:
+                say()
+            _say_login(each)
+    if problem := next((each.problem for each in described if each.problem), None):
+        raise CommandError(problem)
+
+
+def _show(summary: "Summary", done: str, as_json: bool) -> None:
+    if as_json:
+        print_json(summary)
+    else:
+        print_summary(summary)
+        say(done if summary.ok else "Fix what failed and run the command again.")
+    if not summary.ok:
+        raise typer.Exit(1)
+
+
+def _say_login(login: "Description") -> None:
+    expiry = {"device": "when revoked", "static_token": "when revoked", "tailscale": "renewed through the proxy"}
+    secret = _STORES.get(login.secret_store) or f"in {login.secret_path}"
+    print_fields(
+        [
+            ("Daemon", login.http_url + " (current)" * login.current),
+            ("MCP", login.mcp_url),
+            ("Rail", login.rail),
+            ("Identity", login.sub or ("anonymous" if login.rail == "loopback" else "not known")),
+            ("Tenant", login.tenant_id or ("default" if login.rail == "loopback" else None)),
+            ("Scopes", " ".join(login.scopes) or ("all" if login.rail == "loopback" else None)),
+            ("Expires", _moment(login.expires_at) if login.expires_at else expiry.get(login.rail, "never")),
+            ("Access token", login.access_expires_at and f"until {_moment(login.access_expires_at)}; renews itself"),
+            ("Secret", secret + ", which does not give it" * bool(login.problem)),
+            ("CA file", login.ca_file),
+            ("Plain HTTP", "allowed by --insecure" if login.insecure else None),
+        ]
+    )
+
+
+def _moment(seconds: int) -> str:
+    moment = datetime.fromtimestamp(max(0, min(seconds, 253402300799)), UTC)
+    return f"{moment:%Y-%m-%d %H:%M:%S} UTC{' (past)' * (seconds < time.time())}"
