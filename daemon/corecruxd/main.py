@@ -11,6 +11,7 @@ import sqlite3
 import sys
 from pathlib import Path
 
+from corecruxd.auth.rules import Rules
 from corecruxd.journal.errors import StoreError
 from corecruxd.journal.lock import DirectoryLock, Holder
 from corecruxd.settings import Settings, SettingsError, load
@@ -49,7 +50,7 @@ def _run(settings: Settings) -> None:
     logging.getLogger("mcp").setLevel(logging.CRITICAL)
     from corecruxd.api import server
 
-    server.check_address(settings)
+    Rules(settings)
     holder = Holder(pid=os.getpid(), http_url=settings.local_url, mcp_url=settings.local_mcp_url)
     lock = DirectoryLock(Path(settings.data_dir), holder)
     try:

@@ -32,7 +32,6 @@ def _page() -> tuple[bytes, list[tuple[bytes, bytes]]]:
         (b"x-frame-options", b"DENY"),
         (b"x-content-type-options", b"nosniff"),
         (b"cross-origin-opener-policy", b"same-origin"),
-        (b"cache-control", b"no-store"),
         (b"referrer-policy", b"no-referrer"),
     ]
 

@@ -6,20 +6,25 @@ import logging
 import os
 import time
 
+import msgspec
 from starlette.types import Message, Receive, Scope, Send
 
-from corecruxd.api.exchange import Disconnected, header, send_json, send_problem
+from corecruxd.api import activate
+from corecruxd.api.exchange import Disconnected, send_json, send_problem
 from corecruxd.api.http import Endpoint, Router, endpoint_for
+from corecruxd.api.limits import Limits
 from corecruxd.api.mcp import McpServer
 from corecruxd.api.metrics import Metrics
 from corecruxd.api.origin import require_local
 from corecruxd.api.schemas import openapi
 from corecruxd.api.stream import serve_events
-from corecruxd.auth.caller import LOCAL_OPERATOR, PUBLIC, READ, SIGNED_IN, Caller
+from corecruxd.auth.caller import PUBLIC, READ, SIGNED_IN, STRANGER, Caller
+from corecruxd.auth.peers import Connection, connection_from
 from corecruxd.core.store import Store
+from corecruxd.domains.access.gate import Gate
 from corecruxd.wire.problems import Problem
 
-REQUEST_SECONDS = 30
+_ON_THE_MCP_PORT = ("/mcp", "/healthz", "/readyz", "/register")
 
 logger = logging.getLogger(__name__)
 
@@ -27,21 +32,23 @@ logger = logging.getLogger(__name__)
 class Application:
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._gate = store.view(Gate)
+        self._limits = Limits(store.settings)
         self._metrics = Metrics(store)
         self.mcp = McpServer(store)
-        events = functools.partial(serve_events, store.events)
+        events = functools.partial(serve_events, store)
         self._others = [
             Endpoint("POST", "/mcp", SIGNED_IN, self.mcp.serve_post, summary="MCP over streamable HTTP."),
             Endpoint("GET", "/mcp", SIGNED_IN, self.mcp.serve_get, summary="The MCP server's name and version."),
             Endpoint("GET", "/metrics", PUBLIC, self._metrics.serve, summary="Prometheus metrics."),
+            Endpoint("GET", "/activate", PUBLIC, activate.serve, summary="The page that approves a device's code."),
             Endpoint("GET", "/v1/openapi.json", PUBLIC, self._serve_openapi, summary="This description."),
-            Endpoint(
-                "GET", "/v1/events/stream", READ, events, True, "Changes as server-sent events; filter by `types`."
-            ),
+            Endpoint("GET", "/v1/events/stream", READ, events, True, "Changes as server-sent events."),
         ]
         endpoints = [*self._others, *(endpoint_for(store, op, op.route) for op in store.operations if op.route)]
+        endpoints.append(Endpoint("POST", "/register", PUBLIC, _explain_registration))
         self._http_routes = Router(endpoints)
-        self._mcp_routes = Router([e for e in endpoints if e.path in ("/mcp", "/healthz", "/readyz")])
+        self._mcp_routes = Router([endpoint for endpoint in endpoints if endpoint.path in _ON_THE_MCP_PORT])
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         began, request_id = time.perf_counter(), os.urandom(8).hex()
@@ -55,24 +62,48 @@ class Application:
             await send(message)
 
         try:
-            require_local(header(scope, b"host"), header(scope, b"origin"))
+            connection = self._admit(scope)
             on_mcp_port = scope["server"][1] == self._store.settings.mcp_port
             endpoint = (self._mcp_routes if on_mcp_port else self._http_routes).match(scope)
-            async with asyncio.timeout(None if endpoint.streams else REQUEST_SECONDS):
-                await endpoint.serve(self._caller(scope), scope, receive, reply)
+            await self._serve(endpoint, connection, scope, receive, reply)
         except (Disconnected, asyncio.CancelledError):
             # Only shutdown cancels a request, and its connection is closing anyway.
             return
         except Exception as error:
-            problem = _as_problem(error, request_id)
+            problem = self._as_problem(error, request_id)
             if not status:
                 await send_problem(reply, problem)
         labels = (endpoint.method, endpoint.path) if endpoint else ("", "unmatched")
         self._metrics.durations(*labels, status).observe(time.perf_counter() - began)
 
-    def _caller(self, scope: Scope) -> Caller:
-        tenant = header(scope, b"x-corecrux-tenant-id")
-        return LOCAL_OPERATOR.in_tenant(tenant) if tenant else LOCAL_OPERATOR
+    def _admit(self, scope: Scope) -> Connection:
+        rules = self._gate.rules
+        connection = connection_from((scope["client"] or ("",))[0], scope["scheme"], scope["headers"], rules.proxies)
+        if rules.loopback_only:
+            require_local(connection.header(b"host"), connection.header(b"origin"))
+        self._limits.admit(connection.client)
+        return connection
+
+    async def _serve(
+        self, endpoint: Endpoint, connection: Connection, scope: Scope, receive: Receive, send: Send
+    ) -> None:
+        if endpoint.streams:
+            caller = await self._caller(endpoint, connection)
+            with self._limits.stream(f"{caller.tenant} {caller.owner}"):
+                return await endpoint.serve(caller, scope, receive, send)
+        with self._limits.request():
+            async with asyncio.timeout(self._store.settings.request_timeout_seconds):
+                return await endpoint.serve(await self._caller(endpoint, connection), scope, receive, send)
+
+    async def _caller(self, endpoint: Endpoint, connection: Connection) -> Caller:
+        try:
+            caller = await self._gate.identify(self._store.db, connection, over_mcp=endpoint.path == "/mcp")
+        except Problem:
+            if endpoint.scopes != PUBLIC:
+                raise
+            return msgspec.structs.replace(STRANGER, connection=connection)
+        caller.require(endpoint.scopes)
+        return caller
 
     async def _serve_openapi(self, caller: Caller, scope: Scope, receive: Receive, send: Send) -> None:
         await send_json(send, 200, self._openapi)
@@ -81,11 +112,17 @@ class Application:
     def _openapi(self) -> object:
         return openapi(self._store.operations, self._others)
 
+    def _as_problem(self, error: Exception, request_id: str) -> Problem:
+        if isinstance(error, Problem):
+            return error
+        if isinstance(error, TimeoutError):
+            seconds = self._store.settings.request_timeout_seconds
+            detail = f"The request took more than {seconds} s; a write may or may not have been stored."
+            return Problem(408, detail, headers={"connection": "close"})
+        logger.error("Request %s failed", request_id, exc_info=error)
+        return Problem(500, f"The daemon hit a fault. Look for request {request_id} in `corecruxctl daemon logs`.")
 
-def _as_problem(error: Exception, request_id: str) -> Problem:
-    if isinstance(error, Problem):
-        return error
-    if isinstance(error, TimeoutError):
-        return Problem(408, f"The request took more than {REQUEST_SECONDS} s; a write may or may not have been stored.")
-    logger.error("Request %s failed", request_id, exc_info=error)
-    return Problem(500, f"The daemon hit a fault. Look for request {request_id} in `corecruxctl daemon logs`.")
+
+async def _explain_registration(caller: Caller, scope: Scope, receive: Receive, send: Send) -> None:
+    """An MCP client that got a 401 tries OAuth registration here, and shows its user this reply."""
+    raise Problem(404, "This daemon does not use OAuth registration. Run `corecruxctl login`, then reconnect.")

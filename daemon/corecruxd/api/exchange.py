@@ -13,6 +13,7 @@ from corecruxd.wire.text import decode_text, sniff_encoding
 
 T = TypeVar("T")
 
+_NO_STORE = (b"cache-control", b"no-store")
 _encode = msgspec.json.Encoder().encode
 _decode = msgspec.json.Decoder().decode
 
@@ -73,14 +74,14 @@ def _deeper_than(value: Any, limit: int) -> bool:
     return True
 
 
-def parse_query(scope: Scope) -> dict[str, Any]:
+def parse_form(encoded: bytes) -> dict[str, Any]:
     """A parameter left blank counts as absent."""
-    if not scope["query_string"]:
+    if not encoded:
         return {}
     try:
-        return dict(parse_qsl(scope["query_string"].decode(), errors="strict"))
+        return dict(parse_qsl(encoded.decode(), errors="strict"))
     except UnicodeDecodeError:
-        raise Problem(400, "The query string is not valid Unicode. Percent-encode it as UTF-8.") from None
+        raise Problem(400, "A parameter is not valid Unicode. Percent-encode it as UTF-8.") from None
 
 
 def typed(fields: Any, kind: type[T], *, from_text: bool = False) -> T:
@@ -93,7 +94,7 @@ def typed(fields: Any, kind: type[T], *, from_text: bool = False) -> T:
 async def send_bytes(
     send: Send, status: int, body: bytes, content_type: str, headers: Iterable[tuple[bytes, bytes]] = ()
 ) -> None:
-    framing = [(b"content-type", content_type.encode()), (b"content-length", b"%d" % len(body))]
+    framing = [(b"content-type", content_type.encode()), (b"content-length", b"%d" % len(body)), _NO_STORE]
     await send({"type": "http.response.start", "status": status, "headers": [*framing, *headers]})
     await send({"type": "http.response.body", "body": body})
 

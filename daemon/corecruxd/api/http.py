@@ -8,7 +8,7 @@ from urllib.parse import unquote
 import msgspec
 from starlette.types import Receive, Scope, Send
 
-from corecruxd.api.exchange import parse_json, parse_query, read_body, send_json, typed
+from corecruxd.api.exchange import parse_form, parse_json, read_body, send_json, typed
 from corecruxd.auth.caller import Caller, Scopes
 from corecruxd.core.operations import Operation
 from corecruxd.core.store import Store
@@ -73,17 +73,12 @@ def _unescaped(text: str) -> str:
         raise Problem(400, "The path is not valid Unicode. Percent-encode it as UTF-8.") from None
 
 
-def in_requested_tenant(caller: Caller, fields: dict[str, Any]) -> Caller:
-    """Any request may name a `tenant_id`, which the caller must be entitled to."""
-    return caller if fields.get("tenant_id") is None else caller.in_tenant(fields["tenant_id"])
-
-
 def endpoint_for(store: Store, operation: Operation, route: Route[Any, Any]) -> Endpoint:
     types = {field.name: field.type for field in msgspec.structs.fields(route.request)}
 
     async def serve(caller: Caller, scope: Scope, receive: Receive, send: Send) -> None:
         operation.admit(store.settings, caller)
-        fields = parse_query(scope)
+        fields = parse_form(scope["query_string"])
         if not route.has_body:
             request = typed(fields | scope["path_params"], route.request, from_text=True)
         else:
@@ -91,7 +86,7 @@ def endpoint_for(store: Store, operation: Operation, route: Route[Any, Any]) -> 
                 fields[name] = _from_query(name, fields[name], types[name])
             fields |= _body_fields(await read_body(scope, receive, route.max_body), route)
             request = typed(fields | scope["path_params"], route.request)
-        result = await operation.run(store, in_requested_tenant(caller, fields), request)
+        result = await operation.run(store, operation.caller_for(caller, fields), request)
         await send_json(send, route.unless_ok if route.unless_ok and not result.ok else route.status, result)
 
     return Endpoint(route.method, route.path, operation.scopes, serve)
@@ -107,6 +102,8 @@ def _from_query(name: str, text: str, kind: Any) -> Any:
 def _body_fields(body: bytes, route: Route[Any, Any]) -> dict[str, Any]:
     if route.body_field:
         return {route.body_field: parse_json(body)}
+    if route.oauth and re.match(rb"\w+=", body):
+        return parse_form(body)
     fields = parse_json(body) if body.strip() else {}
     if not isinstance(fields, dict):
         raise Problem(422, "The body must be a JSON object.")

@@ -13,7 +13,6 @@ import msgspec
 from starlette.types import Message, Receive, Scope, Send
 
 from corecruxd.api.exchange import header, parse_json, read_body, send_json, typed
-from corecruxd.api.http import in_requested_tenant
 from corecruxd.api.schemas import tool_schema
 from corecruxd.auth.caller import Caller
 from corecruxd.core.operations import ToolReply, require_feature
@@ -85,7 +84,7 @@ class McpServer:
             require_feature(self._store.settings, tool.feature)
             # Models often send null for an argument they mean to leave out.
             request = typed({key: value for key, value in arguments.items() if value is not None}, operation.request)
-            return tool.render(await operation.run(self._store, in_requested_tenant(caller, arguments), request))
+            return tool.render(await operation.run(self._store, operation.caller_for(caller, arguments), request))
         except Problem as problem:
             return ToolReply(problem.detail, is_error=True)
         except Exception:
@@ -93,7 +92,6 @@ class McpServer:
             return ToolReply("The daemon hit a fault. Tell the user to see `corecruxctl daemon logs`.", is_error=True)
 
     async def serve_post(self, caller: Caller, scope: Scope, receive: Receive, send: Send) -> None:
-        caller = msgspec.structs.replace(caller, is_agent=True)
         body = await read_body(scope, receive, MAX_BODY_BYTES)
         try:
             message = parse_json(body, envelope_depth=_ENVELOPE_DEPTH)

@@ -1,4 +1,4 @@
-"""/metrics. It is public, so it holds no name that a user chose."""
+"""/metrics. It holds no name that a user chose, and the size of the store only for an admin of all of it."""
 
 import functools
 
@@ -6,9 +6,10 @@ from prometheus_client import CollectorRegistry, Gauge, Histogram, ProcessCollec
 from starlette.types import Receive, Scope, Send
 
 from corecruxd.api.exchange import send_bytes
-from corecruxd.auth.caller import Caller
+from corecruxd.auth.caller import ADMIN_READ, Caller
 from corecruxd.core.store import Store
 from corecruxd.wire import VERSION
+from corecruxd.wire.auth import EVERY_TENANT
 
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.5, 2.5, 10)
 
@@ -18,14 +19,15 @@ class Metrics:
         self._registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
         Gauge("corecruxd_build_info", "The release", ["version"], registry=registry).labels(VERSION).set(1)
+        self._about_the_store = CollectorRegistry()
         gauges = {
             "journal_entries": ("Entries in the journal", lambda: store.journal.position.seq),
             "journal_bytes": ("Size of the journal", lambda: store.journal.log.size),
-            "ready": ("0 while writes are failing", lambda: not store.write_error),
             "event_streams": ("Open event streams", lambda: len(store.events.subscriptions)),
         }
         for name, (description, read) in gauges.items():
-            Gauge(f"corecruxd_{name}", description, registry=registry).set_function(read)
+            Gauge(f"corecruxd_{name}", description, registry=self._about_the_store).set_function(read)
+        Gauge("corecruxd_ready", "0 while writes fail", registry=registry).set_function(lambda: not store.write_error)
         labels = ["method", "route", "status"]
         durations = Histogram(
             "corecruxd_request_seconds", "Time to answer", labels, registry=registry, buckets=_BUCKETS
@@ -33,4 +35,7 @@ class Metrics:
         self.durations = functools.cache(durations.labels)
 
     async def serve(self, caller: Caller, scope: Scope, receive: Receive, send: Send) -> None:
-        await send_bytes(send, 200, generate_latest(self._registry), "text/plain; version=0.0.4; charset=utf-8")
+        page = generate_latest(self._registry)
+        if caller.administers(ADMIN_READ) and caller.reaches(EVERY_TENANT):
+            page += generate_latest(self._about_the_store)
+        await send_bytes(send, 200, page, "text/plain; version=0.0.4; charset=utf-8")

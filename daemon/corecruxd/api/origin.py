@@ -1,17 +1,10 @@
 """Keeps web pages away from a daemon that asks for no credential."""
 
 import functools
-import ipaddress
 from urllib.parse import urlsplit
 
+from corecruxd.auth.peers import is_loopback
 from corecruxd.wire.problems import Problem
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 @functools.lru_cache(64)

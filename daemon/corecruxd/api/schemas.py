@@ -89,7 +89,9 @@ def tool_schema(operation: Operation, tool: Tool) -> dict[str, Any]:
         choices = [choice for choice in schema.get("anyOf", ()) if choice.get("type") != "null"]
         # One plain type is what every client's schema dialect accepts; the daemon takes the others too.
         wanted = tool.types.get(schema.get("name", ""), "string")
-        chosen: dict[str, Any] = next((choice for choice in choices if choice.get("type") == wanted), choices[0] if choices else {})
+        chosen: dict[str, Any] = next(
+            (choice for choice in choices if choice.get("type") == wanted), choices[0] if choices else {}
+        )
         kept = (lean(chosen) if chosen else {}) | {
             key: schema[key] for key in ("type", "enum", "description", "required", "default") if schema.get(key)
         }

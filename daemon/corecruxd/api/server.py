@@ -12,22 +12,13 @@ from collections.abc import Iterator
 import uvicorn
 
 from corecruxd.api.app import Application
-from corecruxd.api.origin import is_loopback
+from corecruxd.auth.peers import is_loopback
 from corecruxd.core.store import Store
 from corecruxd.settings import Settings, SettingsError
 
 _SHUTDOWN_SECONDS = 2
 
 logger = logging.getLogger(__name__)
-
-
-def check_address(settings: Settings) -> None:
-    if not is_loopback(settings.http_host):
-        raise SettingsError(
-            f"A daemon without auth listens only on loopback, not on {settings.http_host}. Set http_host to 127.0.0.1."
-        )
-    if settings.http_port == settings.mcp_port:
-        raise SettingsError(f"http_port and mcp_port are both {settings.http_port}. Give them different ports.")
 
 
 def bind(settings: Settings) -> list[socket.socket]:
@@ -79,6 +70,8 @@ async def serve(store: Store, sockets: list[socket.socket]) -> None:
         proxy_headers=False,
         server_header=False,
         timeout_keep_alive=75,
+        ssl_certfile=settings.tls_cert_path or None,
+        ssl_keyfile=settings.tls_key_path or None,
         timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
     )
     server = _Server(config)
@@ -90,6 +83,8 @@ async def serve(store: Store, sockets: list[socket.socket]) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop))
     logger.info("Serving %s at %s, MCP at %s", settings.data_dir, settings.local_url, settings.local_mcp_url)
+    if not (is_loopback(settings.http_host) or settings.tls_cert_path):
+        logger.warning("Listening on %s without TLS: keep it on a tailnet or behind a TLS proxy", settings.http_host)
     try:
         await server.serve(sockets)
     finally:

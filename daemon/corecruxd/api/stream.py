@@ -5,25 +5,26 @@ import asyncio
 import msgspec
 from starlette.types import Receive, Scope, Send
 
-from corecruxd.api.exchange import parse_query
-from corecruxd.api.http import in_requested_tenant
-from corecruxd.auth.caller import READ, Caller
-from corecruxd.core.events import Event, EventHub, Subscription
+from corecruxd.api.exchange import parse_form
+from corecruxd.auth.caller import Caller
+from corecruxd.core.events import Event, Subscription
+from corecruxd.core.store import Store
+from corecruxd.domains.access.gate import Gate
 from corecruxd.settings import split_list
+from corecruxd.wire.problems import Problem
 
 KEEP_ALIVE_SECONDS = 15
 _HEADERS = [(b"content-type", b"text/event-stream"), (b"cache-control", b"no-cache"), (b"x-accel-buffering", b"no")]
 
 
-async def serve_events(hub: EventHub, caller: Caller, scope: Scope, receive: Receive, send: Send) -> None:
-    caller.require(READ)
-    fields = parse_query(scope)
+async def serve_events(store: Store, caller: Caller, scope: Scope, receive: Receive, send: Send) -> None:
+    fields = parse_form(scope["query_string"])
     types = split_list(fields.get("types", ""))
 
     async def write(data: bytes, *, more: bool = True) -> None:
         await send({"type": "http.response.body", "body": data, "more_body": more})
 
-    with hub.subscribe(in_requested_tenant(caller, fields)) as subscription:
+    with store.events.subscribe(caller.working_in(fields.get("tenant_id"))) as subscription:
         watcher = asyncio.create_task(_close_on_disconnect(receive, subscription))
         try:
             await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
@@ -32,13 +33,24 @@ async def serve_events(hub: EventHub, caller: Caller, scope: Scope, receive: Rec
                 try:
                     events = await asyncio.wait_for(subscription.take(), KEEP_ALIVE_SECONDS)
                 except TimeoutError:
-                    await write(b": keep-alive\n\n")
-                    continue
+                    events = []
+                if not await _still_signed_in(store, caller):
+                    break
                 wanted = [event for event in events if not types or event.type in (*types, "stream.lagged")]
-                await write(b"".join(map(_frame, wanted)))
+                await write(b"".join(map(_frame, wanted)) if events else b": keep-alive\n\n")
             await write(b"", more=False)
         finally:
             watcher.cancel()
+
+
+async def _still_signed_in(store: Store, caller: Caller) -> bool:
+    """A stream must not outlive the credential that opened it."""
+    assert caller.connection is not None
+    try:
+        await store.view(Gate).identify(store.db, caller.connection, over_mcp=False)
+    except Problem:
+        return False
+    return True
 
 
 def _frame(event: Event) -> bytes:

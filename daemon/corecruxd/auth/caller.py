@@ -1,10 +1,13 @@
 """The caller that every operation receives."""
 
 import re
+from collections.abc import Iterable
 
 import msgspec
 
+from corecruxd.auth.peers import Connection
 from corecruxd.wire import DEFAULT_TENANT
+from corecruxd.wire.auth import EVERY_TENANT, MEMORY_SCOPES, Kind
 from corecruxd.wire.problems import Problem
 
 ADMIN_READ = "admin:read"
@@ -19,27 +22,61 @@ WRITE: Scopes = ("facts:write", ADMIN_WRITE)
 READ_SESSIONS: Scopes = ("sessions:read", "query:read", ADMIN_READ)
 WRITE_SESSIONS: Scopes = ("sessions:write", ADMIN_WRITE)
 
-EVERY_TENANT = "*"
+_IMPLIED = {
+    ADMIN_READ: ("query:read", "facts:read", "sessions:read", "receipts:read", "exports:read"),
+    ADMIN_WRITE: ("facts:write", "sessions:write"),
+}
+IMPERSONATE = "passport:impersonate"
+KNOWN_SCOPES = frozenset(
+    (
+        *_IMPLIED,
+        *(scope for implied in _IMPLIED.values() for scope in implied),
+        *(IMPERSONATE, "replication:write", "compute:embed", "provenance:write"),
+        *("integrations:install", "integrations:grant", "integrations:disable"),
+        *("tenant:chunks:read", "tenant:content:preview"),
+    )
+)
+
 # Owns what is written on a daemon without auth, where nobody has a name.
 LOCAL_OWNER = ""
+# Shared by credentials that name nobody, so that they are not taken for the local owner.
+UNNAMED_OWNER = "(unnamed)"
 
-_TENANT = re.compile(r"[^\s*,]{1,128}")
+_TENANT = re.compile(r"[^\s*,\x00-\x1f]{1,128}")
+
+
+def with_implied(scopes: Iterable[str]) -> frozenset[str]:
+    return frozenset(each for scope in scopes for each in (scope, *_IMPLIED.get(scope, ())))
+
+
+def is_tenant_name(name: object) -> bool:
+    return isinstance(name, str) and _TENANT.fullmatch(name) is not None
 
 
 class Caller(msgspec.Struct, frozen=True, kw_only=True):
-    tenant: str = DEFAULT_TENANT
-    tenants: frozenset[str] = frozenset((DEFAULT_TENANT,))
+    """`owner` is the namespace of private facts and sessions; `actor` is the name that writes are recorded under."""
+
+    owner: str
     actor: str | None = None
+    kind: Kind = "person"
     scopes: frozenset[str] = frozenset()
-    is_agent: bool = False
+    tenants: frozenset[str] = frozenset()
+    # The one tenant that this call works in; empty until one of several is chosen.
+    tenant: str = ""
+    # Whoever turned a local daemon into a shared one, and their agents, keep what was stored before.
+    heir: bool = False
+    over_mcp: bool = False
+    expires_at: float | None = None
+    credential_id: str | None = None
+    connection: Connection | None = None
 
     @property
-    def owner(self) -> str:
-        """Whose namespace this caller's private facts and sessions go in."""
-        return self.actor or LOCAL_OWNER
+    def is_agent(self) -> bool:
+        """A model is behind every MCP call, whoever's credential it carries."""
+        return self.over_mcp or self.kind == "agent"
 
     def owns(self, owner: str | None) -> bool:
-        return owner == self.owner
+        return owner == self.owner or (self.heir and owner == LOCAL_OWNER)
 
     def may(self, scopes: Scopes) -> bool:
         return scopes in (PUBLIC, SIGNED_IN) or not self.scopes.isdisjoint(scopes)
@@ -47,17 +84,55 @@ class Caller(msgspec.Struct, frozen=True, kw_only=True):
     def administers(self, scope: str) -> bool:
         return scope in self.scopes and not self.is_agent
 
+    def reaches(self, tenant: str) -> bool:
+        return tenant in self.tenants or EVERY_TENANT in self.tenants
+
     def require(self, scopes: Scopes) -> None:
         if not self.may(scopes):
             detail = f"This needs the scope {' or '.join(scopes)}. Ask the daemon's admin for a credential that has it."
             raise Problem(403, detail, "MISSING_SCOPE", missingAnyScope=list(scopes))
 
+    def require_every_tenant(self) -> None:
+        if not self.reaches(EVERY_TENANT):
+            raise Problem(
+                403, "This concerns the whole daemon, so it needs a credential for every tenant.", "TENANT_FORBIDDEN"
+            )
+
     def in_tenant(self, tenant: object) -> "Caller":
-        if not isinstance(tenant, str) or not _TENANT.fullmatch(tenant):
+        if not is_tenant_name(tenant):
             raise Problem(400, "A tenant's name is 1 to 128 characters without spaces, commas or `*`.")
-        if tenant not in self.tenants and EVERY_TENANT not in self.tenants:
+        if not self.reaches(str(tenant)):
             raise Problem(403, f"This credential is not valid for the tenant {tenant!r}.", "TENANT_FORBIDDEN")
         return msgspec.structs.replace(self, tenant=tenant)
 
+    def working_in(self, tenant: object | None, *, needed: bool = True) -> "Caller":
+        """In the tenant that a request names, else in the caller's own."""
+        if tenant is not None:
+            return self.in_tenant(tenant)
+        if needed:
+            self.require_tenant()
+        return self
 
-LOCAL_OPERATOR = Caller(tenants=frozenset((EVERY_TENANT,)), scopes=frozenset((ADMIN_READ, ADMIN_WRITE)))
+    def require_tenant(self) -> None:
+        if not self.tenants:
+            detail = "This token names no tenant. Add a tenant_id claim, or set jwt_default_tenant on the daemon."
+            raise Problem(403, detail, "TENANT_CLAIM_MISSING")
+        if not self.tenant:
+            detail = "This credential is for several tenants. Choose one with tenant_id or X-Corecrux-Tenant-Id."
+            raise Problem(403, detail, "TENANT_SELECTOR_REQUIRED")
+
+
+def signed_in(
+    owner: str, actor: str | None, kind: Kind, scopes: Iterable[str], tenants: Iterable[str], **rest: object
+) -> Caller:
+    """Every credential becomes a caller here, so that no agent ever holds more than the memory scopes."""
+    held, reach = with_implied(scopes), frozenset(tenants)
+    if kind == "agent":
+        held &= frozenset(MEMORY_SCOPES)
+    home = DEFAULT_TENANT if EVERY_TENANT in reach else next(iter(reach)) if len(reach) == 1 else ""
+    caller = Caller(owner=owner, actor=actor, kind=kind, scopes=held, tenants=reach, tenant=home)
+    return msgspec.structs.replace(caller, **rest)
+
+
+STRANGER = Caller(owner=UNNAMED_OWNER)
+LOCAL_OPERATOR = signed_in(LOCAL_OWNER, None, "person", KNOWN_SCOPES - {IMPERSONATE}, [EVERY_TENANT])

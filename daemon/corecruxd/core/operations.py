@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
-from corecruxd.auth.caller import Caller, Scopes
+from corecruxd.auth.caller import PUBLIC, SIGNED_IN, Caller, Scopes
 from corecruxd.core.call import Transaction
 from corecruxd.core.derived import Model
 from corecruxd.core.fold import Eraser, Fold, View
@@ -71,6 +71,12 @@ class Operation:
             return await store.write(caller, lambda transaction: self.handler(transaction, request))
         result = self.handler(store.reader(caller), request)
         return await result if inspect.isawaitable(result) else result
+
+    def caller_for(self, caller: Caller, fields: dict[str, Any]) -> Caller:
+        """Any request may choose a `tenant_id`; one that declares that field gives it a meaning of its own."""
+        if "tenant_id" in self.request.__struct_fields__:
+            return caller
+        return caller.working_in(fields.get("tenant_id"), needed=self.scopes not in (PUBLIC, SIGNED_IN))
 
     def offered(self, settings: Settings, caller: Caller) -> bool:
         """Whether the tool is worth listing for this caller."""

@@ -83,8 +83,9 @@ class Store:
         self.write_error: str | None = None
         self.journal, self._write_db = load_state(Path(settings.data_dir), model)
         directory = self.journal.data_dir / derived.DIRECTORY
-        self._read_db = derived.connect(directory / derived.DATABASE)
-        self._views = {view: view(self._read_db, directory, settings) for view in views}
+        # Shows only what is durable.
+        self.db = derived.connect(directory / derived.DATABASE)
+        self._views = {view: view(self.db, directory, settings) for view in views}
         self._queue: deque[_Write] = deque()
         self._writer: asyncio.Task[None] | None = None
         self._head_timer: asyncio.TimerHandle | None = None
@@ -97,7 +98,7 @@ class Store:
         return cast(ViewT, self._views[kind])
 
     def reader(self, caller: Caller) -> Call:
-        return Call(self, caller, self._read_db)
+        return Call(self, caller, self.db)
 
     async def write(self, caller: Caller, plan: Callable[[Transaction], T | Awaitable[T]]) -> T:
         """Run `plan` after every earlier write, and return its result once what it added is durable."""
@@ -118,7 +119,7 @@ class Store:
         for view in self._views.values():
             await view.close()
         self._disk.shutdown()
-        self._read_db.close()
+        self.db.close()
         self._write_db.close()
         try:
             self.journal.close()

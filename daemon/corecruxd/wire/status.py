@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from msgspec import field
+
 from corecruxd.wire.base import Empty, Message, Route
 
 
@@ -52,7 +54,7 @@ class Version(Message, kw_only=True):
     sync: SyncStatus
     update: UpdateSummary
     # Which of `device`, `tailscale` and `http_accept_agent_tokens` are on.
-    rails: dict[str, bool] = {}
+    rails: dict[str, bool] = field(default_factory=dict)
     # True under any auth mode, and also without one when agent tokens are configured.
     mcp_needs_token: bool = False
 

@@ -53,17 +53,18 @@ function offerTenants(identity) {
   byId("tenant").replaceWith(field);
 }
 
-function offerScopes(identity) {
-  const others = identity.scopes.filter((scope) => !MEMORY_SCOPES.includes(scope));
-  const offered = [...MEMORY_SCOPES.filter((scope) => identity.scopes.includes(scope)), ...others];
-  byId("scopes").replaceChildren(...offered.map((scope) => {
-    const label = document.createElement("label");
-    const box = document.createElement("input");
-    Object.assign(box, { type: "checkbox", value: scope, checked: MEMORY_SCOPES.includes(scope) });
-    label.textContent = scope;
-    label.prepend(box);
-    return label;
-  }));
+function scopeChoice(scope) {
+  const label = document.createElement("label");
+  const box = document.createElement("input");
+  Object.assign(box, { type: "checkbox", value: scope, checked: MEMORY_SCOPES.includes(scope) });
+  label.textContent = scope;
+  label.prepend(box);
+  return label;
+}
+
+function offerScopes({ scopes }) {
+  byId("memory-scopes").replaceChildren(...MEMORY_SCOPES.filter((each) => scopes.includes(each)).map(scopeChoice));
+  byId("other-scopes").replaceChildren(...scopes.filter((each) => !MEMORY_SCOPES.includes(each)).map(scopeChoice));
 }
 
 async function lookUp() {
@@ -80,7 +81,8 @@ async function lookUp() {
   offerTenants(identity);
   offerScopes(identity);
   show("decide");
-  byId("name").focus({ preventScroll: true });
+  // Not a field, where a second press of Enter would approve unread.
+  byId("warning").focus();
 }
 
 async function approve() {

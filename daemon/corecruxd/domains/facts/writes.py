@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from corecruxd.auth.caller import WRITE
+from corecruxd.auth.caller import LOCAL_OWNER, WRITE
 from corecruxd.core.call import Transaction
 from corecruxd.core.operations import Operations, Tool, ToolReply
 from corecruxd.core.text import check_name, check_short, check_value, compact_json
@@ -61,6 +61,17 @@ def _value_text(value: JsonValue) -> str:
     return text
 
 
+def _owner(tx: Transaction, request: wire.PutFact) -> str | None:
+    caller = tx.caller
+    if request.private:
+        return caller.owner
+    if not policy.is_born_private(request.entity, tx.settings):
+        return None
+    # What was stored before the daemon had auth goes on as the same fact, not as a second one beside it.
+    inherited = caller.heir and table.latest(tx.db, caller.tenant, LOCAL_OWNER, request.entity, request.key)
+    return LOCAL_OWNER if inherited else caller.owner
+
+
 def _put(tx: Transaction, request: wire.PutFact) -> wire.Fact:
     caller = tx.caller
     check_name(request.entity, "entity")
@@ -73,7 +84,7 @@ def _put(tx: Transaction, request: wire.PutFact) -> wire.Fact:
         key=request.key,
         value=_value_text(request.value),
         tenant=caller.tenant,
-        owner=caller.owner if request.private or policy.is_born_private(request.entity, tx.settings) else None,
+        owner=_owner(tx, request),
         actor=caller.actor,
         confidence=request.confidence,
         horizon=request.horizon_class or in_words or policy.default_horizon(request.entity),

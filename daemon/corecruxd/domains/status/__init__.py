@@ -10,6 +10,7 @@ from corecruxd.core.call import Call
 from corecruxd.core.operations import Domain, Operations, Tool, ToolReply
 from corecruxd.core.store import Store
 from corecruxd.core.times import format_time
+from corecruxd.domains.access.gate import Gate
 from corecruxd.domains.facts import lookup
 from corecruxd.domains.status.updates import Updates, UpdateStatus
 from corecruxd.journal.entry import new_id
@@ -57,6 +58,7 @@ def health(call: Call, request: Empty) -> wire.Health:
         sdk_version=VERSION,
         routing={"shardMapVersion": 1, "shardCount": 1, **node},
         valves={},
+        pid=os.getpid(),
     )
 
 
@@ -71,7 +73,7 @@ def readiness(call: Call, request: Empty) -> wire.Readiness:
 @operation(PUBLIC, wire.GET_VERSION)
 def version(call: Call, request: Empty) -> wire.Version:
     """The release, its features, and what a client needs in order to connect."""
-    update = call.store.view(Updates).last
+    update, rules = call.store.view(Updates).last, call.store.view(Gate).rules
     absent = dict.fromkeys(("text_search", "graph_expand", "self_observe", "embeddings"), False)
     return wire.Version(
         version=VERSION,
@@ -80,6 +82,12 @@ def version(call: Call, request: Empty) -> wire.Version:
         auth_mode=call.settings.auth_mode,
         features={"mcp": True, "memory_panel": call.settings.feature_memory_panel, **absent},
         sync=_SYNC,
+        rails={
+            "device": call.settings.device_grant_enabled,
+            "tailscale": call.settings.ts_identity_enabled,
+            "http_accept_agent_tokens": call.settings.http_accept_agent_tokens,
+        },
+        mcp_needs_token=rules.needs_credential or bool(rules.agents),
         update=msgspec.convert(update, wire.UpdateSummary, from_attributes=True),
     )
 

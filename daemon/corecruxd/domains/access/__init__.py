@@ -1,0 +1,12 @@
+"""Access: who a request is from, and the credentials that the daemon hands out."""
+
+from corecruxd.core.operations import Domain
+from corecruxd.domains.access import credentials, device, gate, identity, table
+
+DOMAIN = Domain(
+    schema=table.SCHEMA,
+    folds=table.FOLDS,
+    erase=table.erase,
+    views=[gate.Gate, device.Waiting],
+    operations=[*identity.operation, *device.operation, *credentials.operation],
+)
