@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from corecruxctl.commands import daemon_config
+from corecruxctl.commands import daemon_config, daemon_init
 from corecruxctl.commands.options import DryRun, Json, new_app
 from corecruxctl.errors import CommandError, Unreachable
 from corecruxctl.output import note, print_fields, print_json, say
@@ -20,6 +20,9 @@ app.add_typer(daemon_config.app, name="config")
 @app.callback()
 def daemon() -> None:
     """Run and configure this machine's daemon."""
+
+
+app.command()(daemon_init.init)
 
 
 @app.command()
@@ -74,6 +77,7 @@ def status(as_json: Json = False) -> None:
                 ("Since", found.started_at),
                 ("HTTP", found.http_url),
                 ("MCP", found.mcp_url),
+                ("Auth", found.auth_mode),
                 ("Data", found.data_dir),
                 ("Store", found.store_id),
                 ("Facts", found.facts),

@@ -1,11 +1,13 @@
 """`corecruxctl daemon config`"""
 
+import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from corecruxctl.commands.options import Json, new_app
 from corecruxctl.commands.values import DASHED_ARGUMENTS, value_or_stdin
+from corecruxctl.errors import UsageError
 from corecruxctl.output import note, print_json, print_table, say
 
 if TYPE_CHECKING:
@@ -54,10 +56,22 @@ def set_one(
     value: Annotated[str, typer.Argument(metavar="VALUE", help="The new value, or - to read it from stdin.")],
     as_json: Json = False,
 ) -> None:
-    """Check a value and write it to daemon.yaml."""
-    from corecruxctl.localdaemon.config import set_setting
+    """Check a value and write it to daemon.yaml.
 
-    _report(set_setting(name, value_or_stdin(value)), "Set", "is already set so", as_json)
+    Give a secret as -, which keeps it out of the shell's history. On a terminal it is then asked for, unseen.
+    """
+    import getpass
+
+    from corecruxctl.localdaemon.config import is_secret, set_setting
+
+    if value == "-" and sys.stdin and sys.stdin.isatty() and is_secret(name):
+        try:
+            value = getpass.getpass("Value (not shown): ")
+        except EOFError:
+            raise UsageError("No value was given, so nothing was changed.") from None
+    else:
+        value = value_or_stdin(value)
+    _report(set_setting(name, value), "Set", "is already set so", as_json)
 
 
 @app.command()

@@ -26,6 +26,8 @@ COMMANDS = {
     "logout": Entry("login:logout_app", "Revoke a login and clear every copy of it."),
     "whoami": Entry("login:whoami_app", "Show the stored logins."),
     "use": Entry("login:use_app", "Make a stored login the current one."),
+    "auth": Entry("auth", "Approve devices, end their access, and print credentials."),
+    "token": Entry("token", "Create, list and revoke tokens for scripts and CI."),
     "memory": Entry("memory", "Add, search, correct and remove facts."),
     "daemon": Entry("daemon", "Run and configure this machine's daemon."),
     "hooks": Entry("hooks", "Install, check and remove the agent's hooks."),

@@ -5,11 +5,11 @@ from typing import Any
 
 import msgspec
 
-from corecruxctl.client.discovery import is_loopback
 from corecruxctl.errors import CommandError, UsageError
 from corecruxctl.localdaemon import control, process, settings_file
 from corecruxctl.localdaemon import record as records
 from corecruxctl.localdaemon.plan import Plan, as_text, resolve
+from corecruxctl.localdaemon.reconfigure import forget_variables
 from corecruxd import offline
 
 MASK = "********"
@@ -58,6 +58,10 @@ def set_setting(name: str, text: str) -> Changed:
     return _change(name, as_text(value) if isinstance(value, int) else text)
 
 
+def is_secret(name: str) -> bool:
+    return _known(name) in settings_file.secret_names()
+
+
 def unset_setting(name: str) -> Changed:
     """A key that is no setting can be removed too, since it stops the daemon."""
     return _change(name if name in settings_file.entries() else _known(name), None)
@@ -65,13 +69,8 @@ def unset_setting(name: str) -> Changed:
 
 def _change(name: str, value: str | None) -> Changed:
     with control.turn():
+        changed = settings_file.write({name: value}) | forget_variables(name)
         record = records.load()
-        changed = settings_file.write(name, value)
-        for variable in list(record.variables) if record else ():
-            if record and settings_file.name_of(variable) == name:
-                del record.variables[variable]
-                records.save(record)
-                changed = True
     result = Changed(name=name, path=str(offline.settings_file()), changed=changed)
     try:
         plan = resolve(record)
@@ -90,15 +89,15 @@ def _change(name: str, value: str | None) -> Changed:
             result.restart_needed |= changed
         if name == "data_dir" and running.data_dir != plan.data_dir:
             result.warnings.append(f"Stored facts are not moved: they stay in {running.data_dir}.")
-    if plan.settings.http_port == plan.settings.mcp_port:
-        result.warnings.append("The daemon cannot start while http_port and mcp_port are the same.")
-    host = plan.settings.http_host
-    if plan.settings.auth_mode == "off" and (host in ("0.0.0.0", "::") or not is_loopback(plan.settings.local_url)):
-        result.warnings.append("The daemon cannot start: without auth, http_host must be a loopback address.")
+    if refusal := plan.refusal():
+        result.warnings.append(f"The daemon cannot start yet: {refusal}")
     return result
 
 
 def _known(name: str) -> str:
+    if "=" in name:
+        # Not quoted, since what follows may be a secret.
+        raise UsageError("Give the setting's name and its value as two words, without `=`.")
     try:
         return offline.canonical_name(name)
     except offline.SettingsError as error:

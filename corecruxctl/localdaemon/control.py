@@ -3,25 +3,25 @@
 import shlex
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Literal
 from urllib.parse import urlsplit
 
 import msgspec
 
-from corecruxctl.client.http import Client
-from corecruxctl.errors import CommandError, Refused, Unreachable
+from corecruxctl.errors import CommandError, Unreachable
 from corecruxctl.files import exclusive, read_text, replace_file
-from corecruxctl.localdaemon import logs, process, service, settings_file
+from corecruxctl.localdaemon import logs, probe, process, service, settings_file
 from corecruxctl.localdaemon import record as records
 from corecruxctl.localdaemon.moves import follow_move
 from corecruxctl.localdaemon.plan import Plan, digest, resolve
+from corecruxctl.localdaemon.probe import readiness_failures as readiness_failures
 from corecruxctl.localdaemon.process import Running
 from corecruxctl.localdaemon.record import Record, Remembered
 from corecruxctl.output import note
 from corecruxd.wire.base import Empty
-from corecruxd.wire.status import ADMIN_VERSION, READINESS, AdminVersion
+from corecruxd.wire.status import GET_VERSION
 
 # A large store may be rebuilding its index.
 START_SECONDS = 300
@@ -41,6 +41,8 @@ class Status(msgspec.Struct, kw_only=True):
     service: str | None
     autostart: bool
     version: str | None = None
+    auth_mode: str | None = None
+    # These three are known only with an admin's credential.
     store_id: str | None = None
     started_at: str | None = None
     facts: int | None = None
@@ -91,18 +93,29 @@ def stop() -> int | None:
             if record is None:
                 raise
             plan = None
-        return _halt(record, plan)
+        return halt(record, plan)
 
 
 def restart() -> Status:
     with turn():
-        record = records.load()
-        plan = resolve(record)
-        if running := process.find(record, plan):
-            _adopt(running, record, plan)
-        _halt(record, plan)
-        _ensure_running()
+        relaunch()
         return msgspec.structs.replace(status(), launched=True)
+
+
+def relaunch() -> Running:
+    """Stop the daemon and start it, unless it would refuse its settings. The caller holds the turn."""
+    record = records.load()
+    plan = resolve(record)
+    if running := process.find(record, plan):
+        if refusal := plan.refusal():
+            raise CommandError(f"{refusal} The daemon was left running.")
+        adopt(running, record, plan)
+    halt(record, plan)
+    _ensure_running()
+    running = process.owner(plan.data_dir)
+    if running is None:
+        raise CommandError("The daemon stopped as soon as it had started. See `corecruxctl daemon logs`.")
+    return running
 
 
 def status() -> Status:
@@ -131,23 +144,16 @@ def status() -> Status:
         pending=pending(running, record, plan) if running and plan else [],
         problems=problems,
     )
-    if running and (about := _identify(running, _QUIET_SECONDS)):
-        with Client(running.http_url, timeout=_QUIET_SECONDS) as client:
+    if running and probe.answers(running):
+        with probe.client_of(running) as client:
             failures = readiness_failures(client)
+            public = client.call(GET_VERSION, Empty())
         found.state = "failing" if failures else "running"
         found.problems += failures
-        found.version, found.store_id = about.version, about.store_id
-        found.started_at, found.facts = about.started_at, about.facts
+        found.version, found.auth_mode = public.version, public.auth_mode
+        if about := probe.admin_details(running, public.auth_mode, plan.settings if plan else None):
+            found.store_id, found.started_at, found.facts = about.store_id, about.started_at, about.facts
     return found
-
-
-def readiness_failures(client: Client) -> list[str]:
-    try:
-        client.call(READINESS, Empty())
-    except Refused as error:
-        checks = [check for check in error.document.get("checks") or [] if not check.get("ok")]
-        return [f"{check.get('name')}: {check.get('error') or 'failed'}" for check in checks] or [str(error)]
-    return []
 
 
 def pending(running: Running, record: Record | None, plan: Plan) -> list[str]:
@@ -167,7 +173,7 @@ def install_service(*, dry_run: bool) -> ServiceChange:
         record = records.load()
         plan = resolve(record)
         if running := process.find(record, plan):
-            _adopt(running, record, plan)
+            adopt(running, record, plan)
             record = records.load()
             plan = resolve(record)
         # The service has no variables of its own: it takes them from the record.
@@ -182,7 +188,7 @@ def install_service(*, dry_run: bool) -> ServiceChange:
             return change
         try:
             if change.changed or not managed:
-                _halt(record, plan)
+                halt(record, plan)
                 if managed:
                     service.run(unit.disable)
                 for command in unit.enable:
@@ -204,7 +210,7 @@ def uninstall_service(*, dry_run: bool) -> ServiceChange:
     with turn():
         record, stopped_pid = records.load(), None
         if service.in_charge():
-            stopped_pid = _halt(record, resolve(record))
+            stopped_pid = halt(record, resolve(record))
             service.run(unit.disable)
         unit.path.unlink(missing_ok=True)
         if stopped_pid:
@@ -219,7 +225,7 @@ def _ensure_running() -> bool:
     if running := process.find(record, plan):
         data_dir = running.data_dir
         if running := _await_ready(data_dir, lambda: process.owner(data_dir) is not None):
-            _adopt(running, record, plan)
+            adopt(running, record, plan)
             return False
     # Recorded first, so that the daemon can be found even if this command is interrupted.
     planned = _planned(record, plan)
@@ -264,7 +270,7 @@ def _await_ready(data_dir: Path, alive: Callable[[], bool]) -> Running | None:
     began, told = time.monotonic(), False
     while alive():
         running = process.owner(data_dir)
-        if running and _identify(running, 2):
+        if running and probe.answers(running, 2):
             return running
         waited = time.monotonic() - began
         if waited > START_SECONDS:
@@ -276,16 +282,7 @@ def _await_ready(data_dir: Path, alive: Callable[[], bool]) -> Running | None:
     return None
 
 
-def _identify(running: Running, timeout: float) -> AdminVersion | None:
-    """What answers on the port, provided it is the process that holds the directory."""
-    with suppress(CommandError), Client(running.http_url, timeout=timeout) as client:
-        about = client.call(ADMIN_VERSION, Empty())
-        if about.pid == running.pid:
-            return about
-    return None
-
-
-def _halt(record: Record | None, plan: Plan | None) -> int | None:
+def halt(record: Record | None, plan: Plan | None) -> int | None:
     running = process.find(record, plan)
     if managed := service.in_charge():
         # launchd fails this when nothing runs, and the daemon may have been started outside the service.
@@ -309,7 +306,7 @@ def _planned(record: Record | None, plan: Plan) -> Record:
     )
 
 
-def _adopt(running: Running, record: Record | None, plan: Plan) -> None:
+def adopt(running: Running, record: Record | None, plan: Plan) -> None:
     """Record a daemon that was found running, perhaps started by hand with ports that no setting here names."""
     if record is None or record.pid != running.pid:
         record = _planned(record, plan)

@@ -1,7 +1,7 @@
 """When the local daemon comes back on other ports, whatever pointed at it follows."""
 
 from corecruxctl.agents import claude
-from corecruxctl.client import credentials, envfile
+from corecruxctl.client import credentials, envfile, token_cache
 from corecruxctl.errors import CommandError
 from corecruxctl.localdaemon.process import Running
 from corecruxctl.localdaemon.record import Record
@@ -11,14 +11,27 @@ from corecruxctl.output import note
 def follow_move(before: Record, now: Running) -> None:
     if (before.http_url, before.mcp_url) == (now.http_url, now.mcp_url):
         return
-    if same_place(envfile.read().get("CRUX_HTTP_URL") or "", before.http_url):
-        envfile.update({"CRUX_HTTP_URL": now.http_url, "CRUX_MCP_URL": now.mcp_url})
+    current = envfile.read().get("CRUX_HTTP_URL") or ""
+    if same_place(current, before.http_url):
+        envfile.update(dict(zip(("CRUX_HTTP_URL", "CRUX_MCP_URL"), _spelled_like(current, now), strict=True)))
     try:
-        credentials.move(before.http_url, now.http_url, now.mcp_url)
-        if same_place(claude.registered_mcp_url() or "", before.mcp_url):
-            claude.register_mcp(now.mcp_url)
+        # A login keeps its keyring entry, and goes first because Claude's headers helper is derived from it.
+        for url in credentials.load():
+            if same_place(url, before.http_url):
+                credentials.move(url, *_spelled_like(url, now))
+                token_cache.clear(url)
+        registered = claude.registered_mcp_url() or ""
+        if same_place(registered, before.mcp_url) or same_place(registered, f"{before.http_url}/mcp"):
+            moved = [login for login in credentials.load().values() if same_place(login.http_url, now.http_url)]
+            claude.register_mcp(moved[0].mcp_url if moved else now.mcp_url)
     except CommandError as error:
         note(f"The daemon moved to {now.http_url}, but not everything followed. {error} Then run `corecruxctl start`.")
+
+
+def _spelled_like(url: str, now: Running) -> tuple[str, str]:
+    """A certificate may name `localhost` and not its address."""
+    host = "//localhost:" if url.startswith("https://localhost:") else "//127.0.0.1:"
+    return now.http_url.replace("//127.0.0.1:", host), now.mcp_url.replace("//127.0.0.1:", host)
 
 
 def same_place(url: str, other: str) -> bool:

@@ -8,7 +8,11 @@ from pathlib import Path
 from corecruxctl.errors import CommandError
 from corecruxctl.localdaemon import settings_file
 from corecruxctl.localdaemon.record import Record, Remembered
+from corecruxd import offline
 from corecruxd.offline import Setting, Settings, SettingsError, describe_settings
+
+# In a shell this is the command line's own credential, perhaps for another daemon.
+_OWN_CREDENTIAL = "CRUX_AGENT_TOKEN"
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,14 @@ class Plan:
     def digests(self) -> dict[str, str]:
         return {name: digest(setting.value) for name, setting in self.described.items()}
 
+    def refusal(self) -> str | None:
+        """Why the daemon would not start with these settings."""
+        try:
+            offline.check_settings(self.settings)
+        except SettingsError as error:
+            return str(error)
+        return None
+
     def source(self, name: str) -> str:
         setting = self.described[name]
         if setting.source == "environment" and not is_set(setting.variable):
@@ -41,6 +53,7 @@ def resolve(record: Record | None) -> Plan:
     for variable, remembered in record.variables.items() if record else ():
         if not is_set(variable) and remembered.file_digest == digest(in_file.get(settings_file.name_of(variable))):
             environ[variable] = remembered.value
+    environ.pop(_OWN_CREDENTIAL, None)
     try:
         described = {setting.name: setting for setting in describe_settings(environ)}
     except SettingsError as error:

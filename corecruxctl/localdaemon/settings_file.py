@@ -1,7 +1,8 @@
-"""Changing one entry of daemon.yaml, leaving every other character as it was."""
+"""Changing entries of daemon.yaml, leaving every other character as it was."""
 
 import json
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -9,7 +10,7 @@ import yaml
 
 from corecruxctl.errors import CommandError
 from corecruxctl.files import read_text, replace_file
-from corecruxd.offline import SettingsError, canonical_name, settings_file
+from corecruxd.offline import SettingsError, canonical_name, describe_settings, settings_file
 from corecruxd.wire.text import sniff_encoding
 
 _PLAIN = re.compile(r"(~/|[\w/.])[\w/.,+@-]*", re.ASCII)
@@ -42,17 +43,31 @@ def name_of(key: str) -> str:
         return key
 
 
-def write(name: str, value: str | None) -> bool:
-    """Set an entry, or remove it with None. False if the file already said so."""
+def secret_names() -> set[str]:
+    # Described from a place with no file, since the real one may not be valid.
+    return {
+        each.name
+        for each in describe_settings({"XDG_CONFIG_HOME": str(settings_file().with_name("none"))})
+        if each.secret
+    }
+
+
+def write(changes: Mapping[str, str | None]) -> bool:
+    """Set entries, or remove them with None. False if the file already said so."""
     path = settings_file()
-    before = read_text(path) or ""
-    after = edited(before, name, value)
+    after = before = read_text(path) or ""
+    for name, value in changes.items():
+        after = edited(after, name, value)
+    mode = 0o600 if secret_names() & parse(after).keys() else None
     if after == before:
+        if mode:
+            with suppress(OSError):
+                path.chmod(mode)
         return False
     original = path.read_bytes() if path.exists() else b""
     if original:
         replace_file(path.with_name(path.name + ".bak"), original, mode=0o600)
-    replace_file(path, after.encode(sniff_encoding(original)))
+    replace_file(path, after.encode(sniff_encoding(original)), mode=mode)
     return True
 
 

@@ -1,0 +1,75 @@
+"""Changing several settings and restarting, all or nothing."""
+
+import stat
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+import msgspec
+
+from corecruxctl.errors import CommandError
+from corecruxctl.files import replace_file
+from corecruxctl.localdaemon import control, probe, process, settings_file
+from corecruxctl.localdaemon import record as records
+from corecruxctl.localdaemon.plan import resolve
+from corecruxctl.localdaemon.process import Running
+from corecruxctl.localdaemon.record import Record
+from corecruxd import offline
+
+
+def forget_variables(*names: str) -> bool:
+    """Drop what was remembered for these settings, so that the file decides. False if nothing was."""
+    record = records.load()
+    if record is None:
+        return False
+    kept = {
+        variable: held for variable, held in record.variables.items() if settings_file.name_of(variable) not in names
+    }
+    records.save(msgspec.structs.replace(record, variables=kept))
+    return kept != record.variables
+
+
+@contextmanager
+def applied(changes: Mapping[str, str]) -> Iterator[tuple[Running, bool]]:
+    """The daemon running with `changes`, and whether it was launched for them. The caller holds the turn.
+
+    If it does not start, or the block fails, the old settings return, and the old daemon if one was running.
+    """
+    before = records.load()
+    plan = resolve(before)
+    running = process.find(before, plan)
+    stale = True
+    if running:
+        # Nothing is known of the settings of a daemon that was started by hand.
+        known = before is not None and before.pid == running.pid and bool(before.applied)
+        stale = not known or bool(control.pending(running, before, plan)) or not probe.answers(running)
+        control.adopt(running, before, plan)
+        before = records.load()
+    path = offline.settings_file()
+    saved = (path.read_bytes(), stat.S_IMODE(path.stat().st_mode)) if path.exists() else None
+    try:
+        launch = settings_file.write(changes) | forget_variables(*changes) | stale
+        yield control.relaunch() if launch or not running else running, launch
+    except (CommandError, KeyboardInterrupt) as error:
+        if saved:
+            replace_file(path, saved[0], mode=saved[1])
+        else:
+            path.unlink(missing_ok=True)
+        outcome = _return_to(before, was_running=running is not None) if changes or stale else "Nothing was changed."
+        if isinstance(error, KeyboardInterrupt):
+            raise
+        raise CommandError(f"{error} {outcome}") from None
+
+
+def _return_to(before: Record | None, *, was_running: bool) -> str:
+    try:
+        now = records.load()
+        control.halt(now, None)
+        if before and now:
+            # The URLs say where the login points by now, so that it follows the daemon back.
+            before = msgspec.structs.replace(before, http_url=now.http_url, mcp_url=now.mcp_url)
+        records.save(before)
+        if was_running:
+            control.relaunch()
+    except CommandError as error:
+        return f"The old settings are back, but they failed too: {error}"
+    return "The old settings are back" + (", and the daemon runs with them." if was_running else ".")
