@@ -9,7 +9,9 @@ import os
 import socket
 import sqlite3
 import sys
+import traceback
 from pathlib import Path
+from typing import Any
 
 from corecruxd.auth.rules import Rules
 from corecruxd.journal.errors import StoreError
@@ -19,6 +21,13 @@ from corecruxd.wire import VERSION
 from corecruxd.wire.problems import Problem
 
 logger = logging.getLogger("corecruxd")
+
+
+class _WithoutUserText(logging.Formatter):
+    """An exception's message may quote a secret or a stored value, so only its type and place are logged."""
+
+    def formatException(self, info: Any) -> str:
+        return "".join(["Traceback:\n", *traceback.format_tb(info[2]), info[0].__name__])
 
 
 def main() -> None:
@@ -44,7 +53,9 @@ def _run(settings: Settings) -> None:
     os.umask(0o077)
     # Idle BLAS threads would only cost memory: nothing here multiplies large matrices.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
+    handler = logging.StreamHandler()
+    handler.setFormatter(_WithoutUserText("%(asctime)s %(levelname)s %(message)s"))
+    logging.basicConfig(level=logging.WARNING, handlers=[handler])
     logger.setLevel(settings.log_level.upper())
     # The SDK quotes rejected messages in its log, where erasure could not reach them.
     logging.getLogger("mcp").setLevel(logging.CRITICAL)
