@@ -69,6 +69,8 @@ def _report(result: "Team") -> None:
             say(f"  {name}: {value}")
     else:
         say(f"{result.settings_file} needs no change.")
+    if result.restarted:
+        say("Started the daemon with these settings.")
     say()
     if result.login:
         print_summary(result.login)

@@ -1,6 +1,7 @@
 """How a shared daemon is reached: by teammates, and by its owner on the same machine."""
 
 import socket
+import ssl
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -70,8 +71,7 @@ def own_way_in(settings: Settings, ca_file: Path | None) -> tuple[str, str | Non
     stored = credentials.load()
     for url in urls:
         chosen = Transport.chosen(stored.get(url), str(ca_file) if ca_file else None)
-        # A self-signed certificate is its own authority. A file that also holds the key is not for handing out.
-        self_signed = [Transport(ca_file=settings.tls_cert_path)] if settings.tls_key_path and not ca_file else []
+        self_signed = [Transport(ca_file=settings.tls_cert_path)] if not ca_file and _holds_its_root(settings) else []
         failures = []
         for transport in (chosen, *self_signed):
             try:
@@ -82,6 +82,17 @@ def own_way_in(settings: Settings, ca_file: Path | None) -> tuple[str, str | Non
             else:
                 return url, transport.ca_file
     raise CommandError(
-        f"You could not sign in over TLS. {str(failures[0]).replace('--url', '--public-url')} "
+        f"You could not sign in over TLS. {str(failures[-1]).replace('--url', '--public-url')} "
         "The certificate must name 127.0.0.1, or a --public-url that this machine can reach."
     )
+
+
+def _holds_its_root(settings: Settings) -> bool:
+    """Whether the certificate's file can be the CA file too. One that also holds the key is not for handing out."""
+    if Path(settings.tls_cert_path).read_bytes().count(b"PRIVATE KEY"):
+        return False
+    try:
+        authorities = ssl.create_default_context(cafile=settings.tls_cert_path).get_ca_certs()
+    except OSError:
+        return False
+    return any(each["issuer"] == each["subject"] for each in authorities)
