@@ -46,6 +46,8 @@ def _agent_token(client: Client, agent: str) -> str | None:
         client.rpc(session.login.mcp_url, "tools/list")
         return client.token()
     try:
+        if client.source is None and posture_of(client).is_open:
+            return None
         issued = client.call_as(AGENT_TOKEN, AgentTokenRequest(agent), Issued)
     except Unreachable:
         cached = token_cache.read(session.login, agent) if session else None
@@ -58,9 +60,6 @@ def _agent_token(client: Client, agent: str) -> str | None:
         if refusal.code == "ALREADY_AN_AGENT":
             # Long-lived, so it is not cached.
             return client.token()
-        with Client(client.url, timeout=HELPER_SECONDS, transport=client.transport) as anonymous:
-            if posture_of(anonymous).is_open:
-                return None
         raise
     if session:
         with turn(client.url):

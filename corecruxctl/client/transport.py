@@ -65,7 +65,7 @@ def origin(url: str) -> str:
 
 def certificate_failure(url: str, error: BaseException) -> CommandError | None:
     cause: BaseException | None = error
-    while cause and not isinstance(cause, ssl.SSLCertVerificationError):
+    while cause is not None and not isinstance(cause, ssl.SSLCertVerificationError):
         cause = cause.__cause__ or cause.__context__
     if cause is None:
         return None

@@ -7,9 +7,9 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
-from corecruxctl import onboarding
-from corecruxctl.client import credentials, selfcheck
+from corecruxctl.client import credentials, probe, selfcheck
 from corecruxctl.client.http import ToolResult
+from corecruxctl.client.transport import Transport
 from corecruxctl.errors import CommandError
 from corecruxd.wire.facts import SELF_CHECK_ENTITY
 from tests.support.machine import BIN, free_port
@@ -121,14 +121,17 @@ def test_a_fact_that_does_not_come_back_fails_and_is_still_deleted():
 @pytest.mark.parametrize(
     ("url", "mcp_url"),
     [
-        ("http://[::1]:9000", "http://[::1]:9001/mcp"),
-        ("http://localhost", "http://localhost:9001/mcp"),
+        ("http://127.0.0.1:9000", "http://127.0.0.1:9001/mcp"),
+        ("http://localhost:9000", "http://localhost:9001/mcp"),
+        ("http://127.0.0.1:8080", "http://127.0.0.1:8080/mcp"),
         ("http://127.0.0.1:8080/crux", "http://127.0.0.1:8080/crux/mcp"),
         ("https://crux.example", "https://crux.example/mcp"),
     ],
 )
-def test_the_mcp_url(url, mcp_url):
-    assert onboarding.mcp_url_of(url, SimpleNamespace(mcp_port=9001)) == mcp_url
+def test_the_mcp_url(url, mcp_url, monkeypatch):
+    monkeypatch.setenv("CORECRUXD_HTTP_PORT", "9000")
+    monkeypatch.setenv("CORECRUXD_MCP_PORT", "9001")
+    assert probe.mcp_url_of(url, probe.Posture(version="1", mcp_port=9001), Transport()) == mcp_url
 
 
 def test_credentials_keep_what_they_do_not_know_and_drop_old_tokens():
