@@ -80,9 +80,9 @@ def _run(settings: Settings) -> None:
 async def _serve(settings: Settings, sockets: list[socket.socket]) -> None:
     from corecruxd.api import server
     from corecruxd.core.store import Store
-    from corecruxd.domains import DOMAINS, MODEL, OPERATIONS, VIEWS
+    from corecruxd.domains import DOMAINS, MODEL
 
-    store = Store(settings, MODEL, VIEWS, OPERATIONS)
+    store = Store(settings, MODEL, DOMAINS)
     try:
         for domain in DOMAINS:
             # On a full disk the daemon still serves reads; /readyz tells of the failed write.

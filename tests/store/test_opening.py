@@ -101,7 +101,7 @@ def test_a_missing_part_is_never_taken_for_an_empty_store(crashed, missing, name
 
 @pytest.mark.parametrize("junk", [b"", b"not a database" * 1000])
 def test_unreadable_derived_tables_are_rebuilt(crashed, junk):
-    (crashed[0] / "derived" / "state.sqlite3").write_bytes(junk)
+    (crashed[0] / "derived" / "state-0.sqlite3").write_bytes(junk)
     with LocalStore(crashed[0]) as store:
         assert store.values() == ["first", "last", "last"]
 
@@ -133,7 +133,7 @@ def test_a_newer_release_s_store_is_refused_untouched(tmp_path, kind, meta, head
         end = commit.seal(journal.signer)
         journal.append(commit)
         if head_follows:
-            journal.position = end
+            journal.move_to(end, journal.signer)
     before = snapshot(tmp_path)
     with pytest.raises(NewerFormat, match="upgrade corecruxctl"):
         LocalStore(tmp_path)

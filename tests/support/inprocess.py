@@ -7,7 +7,7 @@ import msgspec
 
 from corecruxd.auth.caller import LOCAL_OPERATOR
 from corecruxd.core.store import Store
-from corecruxd.domains import MODEL, OPERATIONS, VIEWS
+from corecruxd.domains import DOMAINS, MODEL, OPERATIONS
 from corecruxd.settings import Settings
 
 BY_NAME = {operation.name: operation for operation in OPERATIONS}
@@ -18,7 +18,7 @@ class LocalStore:
         self.data_dir = Path(data_dir)
         self.data_dir.mkdir(parents=True, exist_ok=True)
         self.settings = Settings(data_dir=str(data_dir), **settings)
-        self.store = Store(self.settings, MODEL, VIEWS, OPERATIONS)
+        self.store = Store(self.settings, MODEL, DOMAINS)
         self.loop = asyncio.new_event_loop()
 
     def __enter__(self):

@@ -1,5 +1,6 @@
 """Reading requests and writing replies, with the limits that every surface shares."""
 
+import asyncio
 from collections.abc import Iterable
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl
@@ -7,7 +8,7 @@ from urllib.parse import parse_qsl
 import msgspec
 from starlette.types import Receive, Scope, Send
 
-from corecruxd.wire.base import MAX_NESTING, MIB
+from corecruxd.wire.base import MAX_NESTING, MIB, Download
 from corecruxd.wire.problems import Problem
 from corecruxd.wire.text import decode_text, sniff_encoding
 
@@ -101,6 +102,29 @@ async def send_bytes(
 
 async def send_json(send: Send, status: int, value: object) -> None:
     await send_bytes(send, status, _encode(value), "application/json")
+
+
+async def until_disconnect(receive: Receive) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass
+
+
+async def send_download(download: Download, receive: Receive, send: Send) -> None:
+    gone = asyncio.create_task(until_disconnect(receive))
+    try:
+        # Taken before the status is sent, so that an early failure is still a problem reply.
+        chunk = await anext(download.chunks, None)
+        disposition = f'attachment; filename="{download.file_name}"'.encode()
+        headers = [(b"content-type", download.content_type.encode()), (b"content-disposition", disposition), _NO_STORE]
+        await send({"type": "http.response.start", "status": 200, "headers": headers})
+        while chunk is not None and not gone.done():
+            await send({"type": "http.response.body", "body": chunk, "more_body": True})
+            await asyncio.sleep(0)
+            chunk = await anext(download.chunks, None)
+        await send({"type": "http.response.body", "body": b""})
+    finally:
+        gone.cancel()
+        await download.chunks.aclose()
 
 
 async def send_problem(send: Send, problem: Problem) -> None:

@@ -8,12 +8,12 @@ from urllib.parse import unquote
 import msgspec
 from starlette.types import Receive, Scope, Send
 
-from corecruxd.api.exchange import parse_form, parse_json, read_body, send_json, typed
+from corecruxd.api.exchange import parse_form, parse_json, read_body, send_download, send_json, typed
 from corecruxd.auth.caller import Caller, Scopes
 from corecruxd.core.operations import Operation
 from corecruxd.core.store import Store
 from corecruxd.core.text import shorten
-from corecruxd.wire.base import Route
+from corecruxd.wire.base import Download, Route
 from corecruxd.wire.problems import Problem
 
 Serve = Callable[[Caller, Scope, Receive, Send], Awaitable[None]]
@@ -87,9 +87,11 @@ def endpoint_for(store: Store, operation: Operation, route: Route[Any, Any]) -> 
             fields |= _body_fields(await read_body(scope, receive, route.max_body), route)
             request = typed(fields | scope["path_params"], route.request)
         result = await operation.run(store, operation.caller_for(caller, fields), request)
-        await send_json(send, route.unless_ok if route.unless_ok and not result.ok else route.status, result)
+        if isinstance(result, Download):
+            return await send_download(result, receive, send)
+        return await send_json(send, route.unless_ok if route.unless_ok and not result.ok else route.status, result)
 
-    return Endpoint(route.method, route.path, operation.scopes, serve)
+    return Endpoint(route.method, route.path, operation.scopes, serve, streams=route.result is Download)
 
 
 def _from_query(name: str, text: str, kind: Any) -> Any:

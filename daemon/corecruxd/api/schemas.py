@@ -9,7 +9,7 @@ from corecruxd.api.http import Endpoint
 from corecruxd.auth.caller import PUBLIC, Scopes
 from corecruxd.core.operations import Operation, Tool
 from corecruxd.wire import PRODUCT, VERSION
-from corecruxd.wire.base import Route
+from corecruxd.wire.base import Download, Route
 
 _PROBLEM = {
     "type": "object",
@@ -21,11 +21,14 @@ _PROBLEM = {
 
 def openapi(operations: Sequence[Operation], others: Sequence[Endpoint]) -> dict[str, Any]:
     routed = [(operation, operation.route) for operation in operations if operation.route]
-    types = [kind for _, route in routed for kind in (route.request, route.result)]
+    types = [
+        kind for _, route in routed for kind in (route.request, bytes if route.result is Download else route.result)
+    ]
     schemas, components = msgspec.json.schema_components(types, ref_template="#/components/schemas/{name}")
     paths: dict[str, dict[str, Any]] = {}
     for (operation, route), request, result in zip(routed, schemas[::2], schemas[1::2], strict=True):
-        page = _page(operation.description, operation.scopes, route.status, {"application/json": {"schema": result}})
+        content = {"*/*": {}} if route.result is Download else {"application/json": {"schema": result}}
+        page = _page(operation.description, operation.scopes, route.status, content)
         fields = components[request["$ref"].rpartition("/")[2]]
         paths.setdefault(route.path, {})[route.method.lower()] = {
             "operationId": operation.name,

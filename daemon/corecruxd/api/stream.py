@@ -5,9 +5,9 @@ import asyncio
 import msgspec
 from starlette.types import Receive, Scope, Send
 
-from corecruxd.api.exchange import parse_form
+from corecruxd.api.exchange import parse_form, until_disconnect
 from corecruxd.auth.caller import Caller
-from corecruxd.core.events import Event, Subscription
+from corecruxd.core.events import Event
 from corecruxd.core.store import Store
 from corecruxd.domains.access.gate import Gate
 from corecruxd.settings import split_list
@@ -25,7 +25,8 @@ async def serve_events(store: Store, caller: Caller, scope: Scope, receive: Rece
         await send({"type": "http.response.body", "body": data, "more_body": more})
 
     with store.events.subscribe(caller.working_in(fields.get("tenant_id"))) as subscription:
-        watcher = asyncio.create_task(_close_on_disconnect(receive, subscription))
+        watcher = asyncio.create_task(until_disconnect(receive))
+        watcher.add_done_callback(lambda _: subscription.close())
         try:
             await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
             await write(b": connected\n\n")
@@ -55,9 +56,3 @@ async def _still_signed_in(store: Store, caller: Caller) -> bool:
 
 def _frame(event: Event) -> bytes:
     return b"event: %b\ndata: %b\n\n" % (event.type.encode(), msgspec.json.encode({"type": event.type, **event.data}))
-
-
-async def _close_on_disconnect(receive: Receive, subscription: Subscription) -> None:
-    while (await receive())["type"] != "http.disconnect":
-        pass
-    subscription.close()

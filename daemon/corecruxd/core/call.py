@@ -32,12 +32,15 @@ class Pacer:
 class Call:
     """`db` shows only what is durable. Fetch each query whole before awaiting anything."""
 
-    def __init__(self, store: "Store", caller: Caller, db: sqlite3.Connection) -> None:
+    def __init__(self, store: "Store", caller: Caller) -> None:
         self.store = store
         self.caller = caller
-        self.db = db
         self.settings = store.settings
         self.now = now_micros()
+
+    @property
+    def db(self) -> sqlite3.Connection:
+        return self.store.db
 
 
 class Transaction(Call):
@@ -46,17 +49,22 @@ class Transaction(Call):
     def __init__(
         self, store: "Store", caller: Caller, changes: Changes, commit: Commit, reply: asyncio.Future[Any]
     ) -> None:
-        super().__init__(store, caller, changes.db)
+        super().__init__(store, caller)
         self._changes = changes
         self._commit = commit
         self._reply = reply
         self._pacer = Pacer()
         self._aliases: dict[tuple[str, str], str] = {}
 
+    @property
+    def db(self) -> sqlite3.Connection:
+        return self._changes.db
+
     def add(self, kind: str, body: object | None = None, **header: Any) -> Entry:
         """Append an entry in the caller's name and fold it into the tables."""
         actor = self.caller.actor
-        tenant_id, actor_id = self._alias("tenant", self.caller.tenant), actor and self._alias("actor", actor)
+        tenant_id = self._alias("tenant", self.caller.tenant) if self.caller.tenant else None
+        actor_id = self._alias("actor", actor) if actor else None
         return self._append(kind, body, tenant=tenant_id, actor=actor_id, **header)
 
     async def breathe(self) -> None:

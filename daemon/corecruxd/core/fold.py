@@ -2,8 +2,9 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from corecruxd.core.events import Event
 from corecruxd.journal.entry import Entry
@@ -24,6 +25,13 @@ Fold = Callable[[Changes, Entry], None]
 Eraser = Callable[[Changes, Sequence[str]], None]
 
 
+class Garbage(NamedTuple):
+    """Records that compaction erases. `query` selects `record`, `tenant` and `entity`, and may use `:now`."""
+
+    label: str
+    query: str
+
+
 class View:
     """State that a domain keeps in memory beside its tables, loaded from them at start-up."""
 
@@ -33,6 +41,10 @@ class View:
     async def stage(self, db: sqlite3.Connection, touched: Sequence[int]) -> Callable[[], None]:
         """Do the slow part of an update unseen; the function returned makes it visible in one step."""
         raise NotImplementedError
+
+    def purge(self, db: sqlite3.Connection) -> Awaitable[None] | None:
+        """Rid its own files of the records in `unpurged`. Called between commits; what it returns is awaited later."""
+        return None
 
     async def close(self) -> None:
         pass

@@ -11,7 +11,8 @@ import msgspec
 from corecruxd.auth.caller import PUBLIC, SIGNED_IN, Caller, Scopes
 from corecruxd.core.call import Transaction
 from corecruxd.core.derived import Model
-from corecruxd.core.fold import Eraser, Fold, View
+from corecruxd.core.fold import Eraser, Fold, Garbage, View
+from corecruxd.core.jobs import JobType
 from corecruxd.core.store import Store
 from corecruxd.settings import Settings
 from corecruxd.wire.base import Route
@@ -102,7 +103,9 @@ class Domain:
     schema: str = ""
     folds: dict[str, Fold] = field(default_factory=dict)
     erase: Eraser | None = None
+    garbage: Sequence[Garbage] = ()
     views: Sequence[type[View]] = ()
+    jobs: dict[str, JobType] = field(default_factory=dict)
     on_start: Callable[[Store], Awaitable[None]] | None = None
     operations: Sequence[Operation] = ()
 

@@ -24,7 +24,7 @@ from corecruxd.settings import Settings
 from corecruxd.wire.problems import Problem
 
 if TYPE_CHECKING:
-    from corecruxd.core.operations import Operation
+    from corecruxd.core.operations import Domain
 
 T = TypeVar("T")
 ViewT = TypeVar("ViewT", bound=View)
@@ -72,20 +72,21 @@ def load_state(data_dir: Path, model: derived.Model) -> tuple[Journal, sqlite3.C
 class Store:
     """The caller holds the data directory's lock for as long as this is open."""
 
-    def __init__(
-        self, settings: Settings, model: derived.Model, views: Sequence[type[View]], operations: Sequence["Operation"]
-    ) -> None:
+    def __init__(self, settings: Settings, model: derived.Model, domains: Sequence["Domain"]) -> None:
         self.settings = settings
         self.model = model
-        self.operations = operations
+        self.domains = domains
+        self.operations = [operation for domain in domains for operation in domain.operations]
         self.started_at = now_micros()
         self.events = EventHub()
         self.write_error: str | None = None
         self.journal, self._write_db = load_state(Path(settings.data_dir), model)
         directory = self.journal.data_dir / derived.DIRECTORY
         # Shows only what is durable.
-        self.db = derived.connect(directory / derived.DATABASE)
-        self._views = {view: view(self.db, directory, settings) for view in views}
+        self.db = derived.connect(derived.database_path(directory))
+        self._views = {view: view(self.db, directory, settings) for domain in domains for view in domain.views}
+        # Held for each commit. Whoever else takes it finds the journal and the tables at rest.
+        self.turn = asyncio.Lock()
         self._queue: deque[_Write] = deque()
         self._writer: asyncio.Task[None] | None = None
         self._head_timer: asyncio.TimerHandle | None = None
@@ -98,7 +99,7 @@ class Store:
         return cast(ViewT, self._views[kind])
 
     def reader(self, caller: Caller) -> Call:
-        return Call(self, caller, self.db)
+        return Call(self, caller)
 
     async def write(self, caller: Caller, plan: Callable[[Transaction], T | Awaitable[T]]) -> T:
         """Run `plan` after every earlier write, and return its result once what it added is durable."""
@@ -110,14 +111,26 @@ class Store:
             self._writer = asyncio.create_task(self._drain())
         return await reply
 
+    @property
+    def views(self) -> list[View]:
+        return list(self._views.values())
+
+    def use_tables(self, db: sqlite3.Connection, path: Path) -> None:
+        """Switch to an up-to-date copy of the tables, open as `db`. The caller holds `turn`."""
+        reader = derived.connect(path)
+        self.db.close()
+        self._write_db.close()
+        self.db, self._write_db = reader, db
+
     async def close(self) -> None:
         self._closing = True
         if self._writer:
             await self._writer
+        # Last first, so that jobs stop before what they work on.
+        for view in reversed(self.views):
+            await view.close()
         if self._head_timer:
             self._head_timer.cancel()
-        for view in self._views.values():
-            await view.close()
         self._disk.shutdown()
         self.db.close()
         self._write_db.close()
@@ -128,25 +141,29 @@ class Store:
 
     async def _drain(self) -> None:
         while self._queue:
-            outcomes: list[tuple[asyncio.Future[Any], Any]] = []
-            try:
-                await self._commit_waiting_writes(outcomes)
-            except Exception as error:
-                failure = self._fail(error)
-                outcomes = [(reply, failure) for reply, _ in outcomes]
-            for reply, outcome in outcomes:
-                if not reply.done():
-                    reply.set_exception(outcome) if isinstance(outcome, Exception) else reply.set_result(outcome)
-            if self._since_checkpoint >= _ENTRIES_PER_CHECKPOINT or self.write_error:
-                self._since_checkpoint = 0
-                with contextlib.suppress(sqlite3.Error):
-                    await self._on_disk(lambda: self._write_db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall())
+            async with self.turn:
+                await self._answer_waiting_writes()
+                if self._since_checkpoint >= _ENTRIES_PER_CHECKPOINT or self.write_error:
+                    self._since_checkpoint = 0
+                    with contextlib.suppress(sqlite3.Error):
+                        await self.on_disk(lambda: self._write_db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall())
+
+    async def _answer_waiting_writes(self) -> None:
+        outcomes: list[tuple[asyncio.Future[Any], Any]] = []
+        try:
+            await self._commit_waiting_writes(outcomes)
+        except Exception as error:
+            failure = self._fail(error)
+            outcomes = [(reply, failure) for reply, _ in outcomes]
+        for reply, outcome in outcomes:
+            if not reply.done():
+                reply.set_exception(outcome) if isinstance(outcome, Exception) else reply.set_result(outcome)
 
     async def _commit_waiting_writes(self, outcomes: list[tuple[asyncio.Future[Any], Any]]) -> None:
         """Writes that arrived during the last sync share the next one."""
         db, commit = self._write_db, Commit(self.journal.position)
         changes = Changes(db, announce=bool(self.events.subscriptions))
-        while self._queue and len(commit.entries) < _COMMIT_ENTRIES:
+        while self._queue and len(commit.entries) < _COMMIT_ENTRIES and not commit.must_end:
             write = self._queue.popleft()
             if not write.reply.cancelled():
                 # Listed before it runs, so that a failure of the store itself is answered too.
@@ -159,14 +176,16 @@ class Store:
             return
         reveals = [await self._views[view].stage(db, rows) for view, rows in changes.touched.items()]
         end = commit.seal(self.journal.signer)
-        await self._on_disk(lambda: self.journal.append(commit))
+        signer = self.journal.signer_at(end)
+        await self.on_disk(lambda: self.journal.append(commit))
         # No await from here on: readers see the tables, the views and the position change together.
         try:
             derived.commit_at(db, end)
         except sqlite3.Error:
             self.journal.log.retract()
             raise
-        self.journal.position, self.write_error = end, None
+        self.journal.move_to(end, signer)
+        self.write_error = None
         for reveal in reveals:
             reveal()
         self.events.publish(changes.events)
@@ -199,7 +218,8 @@ class Store:
         detail = f"{self.write_error}. Nothing was stored; check the space and permissions of the data directory."
         return Problem(503, detail, "WRITE_FAILED")
 
-    def _on_disk(self, work: Callable[[], T]) -> Awaitable[T]:
+    def on_disk(self, work: Callable[[], T]) -> Awaitable[T]:
+        """Run on the one thread that touches the journal's files."""
         return asyncio.get_running_loop().run_in_executor(self._disk, work)
 
     def _head_is_due(self) -> None:

@@ -7,7 +7,7 @@ import msgspec
 
 from corecruxd.journal import signing
 from corecruxd.journal.chain import Position
-from corecruxd.journal.entry import Entry, Header, build
+from corecruxd.journal.entry import FORMAT_CHANGE, GAP, KEY_CHANGE, Entry, Header, build
 
 # Bursts push the clock a few microseconds past the wall; only a real step back is worth recording.
 _CLOCK_SLACK = 1_000_000
@@ -21,6 +21,10 @@ class Commit:
     def __init__(self, start: Position) -> None:
         self.start = start
         self.entries: list[Entry] = []
+
+    @property
+    def must_end(self) -> bool:
+        return bool(self.entries) and self.entries[-1].header.kind in (FORMAT_CHANGE, KEY_CHANGE, GAP)
 
     def add(self, kind: str, body: object | None = None, *, at: int | None = None, **fields: Any) -> Entry:
         """`fields` are those of the header. The entry's hash is final at once."""

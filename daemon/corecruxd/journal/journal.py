@@ -48,22 +48,23 @@ class Journal:
     def __init__(self, reading: Reading) -> None:
         """Take over where a finished, clean `reading` stopped."""
         self.data_dir = reading.path.parent
-        self.position = reading.end
-        signer = Signer.load(self.data_dir, self.position.public_key)
-        if signer is None:
-            raise StoreError(
-                f"The store's signing key is missing from {self.data_dir / 'keys'}. "
-                "Put it back, or start a new epoch with `corecruxctl key rotate --lost`."
-            )
-        self.signer = signer
+        self.move_to(reading.end, _load_signer(self.data_dir, reading.end))
         if reading.torn_bytes:
             _set_tail_aside(reading)
         self.log = FileLog(reading.path, self.position.hash)
         self._head_seq = reading.head.seq if reading.head else 0
         self.write_head()
 
+    def signer_at(self, position: Position) -> Signer:
+        return self.signer if position.public_key == self.signer.public_key else _load_signer(self.data_dir, position)
+
+    def move_to(self, position: Position, signer: Signer) -> None:
+        self.position, self.signer = position, signer
+        # One value, since the head is written from another thread and its key must be the one at its position.
+        self._to_sign = (position, signer)
+
     def append(self, commit: Commit) -> None:
-        """Make a sealed commit durable. Blocks on the disk; `position` is the caller's to move."""
+        """Make a sealed commit durable. Blocks on the disk; `move_to` is the caller's to call."""
         self.log.append([entry.line() for entry in commit.entries], commit.start.hash, commit.entries[-1].hash)
 
     def entry(self, seq: int) -> Entry | None:
@@ -73,9 +74,9 @@ class Journal:
         return None
 
     def write_head(self) -> None:
-        position = self.position
+        position, signer = self._to_sign
         if position.seq != self._head_seq:
-            signed = head.sign_head(position.store, position.format, position.seq, position.hash, self.signer)
+            signed = head.sign_head(position.store, position.format, position.seq, position.hash, signer)
             head.write_head(self.data_dir, signed)
             self._head_seq = position.seq
 
@@ -84,6 +85,15 @@ class Journal:
             self.write_head()
         finally:
             self.log.close()
+
+
+def _load_signer(data_dir: Path, position: Position) -> Signer:
+    if signer := Signer.load(data_dir, position.public_key):
+        return signer
+    raise StoreError(
+        f"The store's signing key is missing from {data_dir / 'keys'}. "
+        "Put it back, or start a new epoch with `corecruxctl key rotate --lost`."
+    )
 
 
 def _create(data_dir: Path) -> None:

@@ -1,5 +1,6 @@
 """What every part of the wire format builds on."""
 
+from collections.abc import AsyncGenerator
 from typing import Annotated, Any, Generic, TypeVar
 
 import msgspec
@@ -27,6 +28,18 @@ class Message(msgspec.Struct, omit_defaults=True, kw_only=True):
 
 class Empty(Message):
     pass
+
+
+class Download:
+    """A result that is a file of any size: it is streamed, and the request deadline does not apply.
+
+    If `chunks` raises, the connection is dropped, so a client never takes part of the file for all of it.
+    """
+
+    def __init__(self, content_type: str, file_name: str, chunks: AsyncGenerator[bytes, None]) -> None:
+        self.content_type = content_type
+        self.file_name = file_name
+        self.chunks = chunks
 
 
 class Route(Generic[RequestT, ResultT]):

@@ -1,0 +1,164 @@
+"""Admin actions: submitting a long job, and asking how it went."""
+
+import asyncio
+import contextlib
+import logging
+import sqlite3
+from pathlib import Path
+
+import msgspec
+
+from corecruxd.auth.caller import ADMIN_READ, ADMIN_WRITE, Caller
+from corecruxd.core.call import Call
+from corecruxd.core.fold import Changes, View
+from corecruxd.core.jobs import Job, JobType
+from corecruxd.core.operations import Domain, Operations
+from corecruxd.core.store import Store
+from corecruxd.core.text import check_name, check_short, shorten
+from corecruxd.journal.commit import now_micros
+from corecruxd.journal.entry import Entry, new_id
+from corecruxd.journal.errors import StoreError
+from corecruxd.settings import Settings
+from corecruxd.wire import actions as wire
+from corecruxd.wire.problems import Problem
+
+STATE = "action.state"
+_MOST_REMEMBERED = 100
+_MOST_RUNNING = 8
+_INTERRUPTED = "The daemon stopped before this finished. Submit it again."
+
+logger = logging.getLogger(__name__)
+operation = Operations()
+
+
+class Running(View):
+    """This process's actions. Those that change the store are also journalled, when they begin and end."""
+
+    def __init__(self, db: sqlite3.Connection, directory: Path, settings: Settings) -> None:
+        self.actions: dict[str, tuple[wire.Action, Job]] = {}
+        self.tasks: set[asyncio.Task[None]] = set()
+
+    def start(self, action: wire.Action, kind: JobType, job: Job, params: msgspec.Struct) -> None:
+        ended = [name for name, (other, _) in self.actions.items() if other.finished_at_unix_ms]
+        for name in ended[:-_MOST_REMEMBERED]:
+            del self.actions[name]
+        self.actions[action.action_id] = (action, job)
+        task = asyncio.create_task(self._run(action, kind, job, params))
+        self.tasks.add(task)
+        task.add_done_callback(self.tasks.discard)
+
+    async def _run(self, action: wire.Action, kind: JobType, job: Job, params: msgspec.Struct) -> None:
+        action.status, action.started_at_unix_ms = "running", now_micros() // 1000
+        ended = msgspec.structs.replace(action, status="failed")
+        try:
+            if not kind.read_only:
+                await _record(job, action)
+            ended.result = msgspec.to_builtins(await kind.run(job, params))
+            if ended.result and ended.result.get("ok", True):
+                ended.status = "succeeded"
+            else:
+                ended.error = "A check did not hold; see the result."
+        except (Problem, StoreError) as error:
+            ended.error = str(error)
+        except (OSError, sqlite3.OperationalError) as error:
+            ended.error = (
+                f"{getattr(error, 'strerror', error)}. Check the data directory's space, then submit it again."
+            )
+        except Exception:
+            logger.exception("The action %s failed", action.action_type)
+            ended.error = "The daemon hit a fault. See `corecruxctl daemon logs`."
+        ended.finished_at_unix_ms = now_micros() // 1000
+        if not kind.read_only:
+            with contextlib.suppress(Problem):
+                await _record(job, ended)
+        self.actions[action.action_id] = (ended, job)
+
+    async def close(self) -> None:
+        for task in self.tasks:
+            task.cancel()
+        await asyncio.gather(*self.tasks, return_exceptions=True)
+
+
+async def _record(job: Job, action: wire.Action) -> None:
+    await job.store.write(job.caller, lambda tx: tx.add(STATE, action, record=new_id("as")))
+
+
+def _fold(changes: Changes, entry: Entry) -> None:
+    if entry.body is not None:
+        action_id = msgspec.json.decode(entry.body, type=wire.Action).action_id
+        changes.db.execute("INSERT OR REPLACE INTO actions VALUES (?, ?)", (action_id, entry.body))
+
+
+def _find(call: Call, action_id: str) -> wire.Action | None:
+    if live := call.store.view(Running).actions.get(action_id):
+        action, job = live
+        return msgspec.structs.replace(action, progress=job.progress if action.status == "running" else None)
+    for (body,) in call.db.execute("SELECT body FROM actions WHERE id = ?", (action_id,)).fetchall():
+        action = msgspec.json.decode(body, type=wire.Action)
+        return (
+            action
+            if action.finished_at_unix_ms
+            else msgspec.structs.replace(action, status="failed", error=_INTERRUPTED)
+        )
+    return None
+
+
+def begin(store: Store, caller: Caller, request: wire.SubmitAction) -> wire.Action:
+    kinds = {name: kind for domain in store.domains for name, kind in domain.jobs.items()}
+    if not (kind := kinds.get(request.action_type)):
+        raise Problem(
+            400, f"There is no action {shorten(request.action_type, 60)!r}. Use {' or '.join(sorted(kinds))}."
+        )
+    check_short(request.reason, "reason")
+    check_short(request.actor, "actor")
+    try:
+        params = msgspec.convert(
+            ({"reason": request.reason} if request.reason else {}) | (request.params or {}), kind.params
+        )
+    except msgspec.ValidationError as error:
+        raise Problem(400, f"The params of {request.action_type} are not valid: {error}.") from None
+    if len(store.view(Running).tasks) >= _MOST_RUNNING:
+        raise Problem(429, "Too many actions are running. Wait for one to finish.", headers={"retry-after": "5"})
+    action = wire.Action(
+        action_id=request.action_id or new_id("act", 8),
+        action_type=request.action_type,
+        status="submitted",
+        submitted_at_unix_ms=now_micros() // 1000,
+        actor=caller.actor or request.actor,
+        reason=request.reason,
+        params=msgspec.to_builtins(params),
+    )
+    store.view(Running).start(action, kind, Job(store, caller), params)
+    return msgspec.structs.replace(action)
+
+
+@operation((ADMIN_WRITE,), wire.SUBMIT_ACTION, read_only=False)
+def submit_action(call: Call, request: wire.SubmitAction) -> wire.Accepted:
+    """Start `compact-facts` or `verify-store`. Each concerns the whole store, so it needs every tenant."""
+    call.caller.require_every_tenant()
+    if request.action_id is not None:
+        check_name(request.action_id, "actionId")
+        if earlier := _find(call, request.action_id):
+            if earlier.action_type != request.action_type:
+                raise Problem(409, f"That actionId belongs to a {earlier.action_type} action. Choose another.")
+            return wire.Accepted(True, earlier)
+    return wire.Accepted(True, begin(call.store, call.caller, request))
+
+
+@operation((ADMIN_READ, ADMIN_WRITE), wire.GET_ACTION)
+def get_action(call: Call, request: wire.ActionId) -> wire.Action:
+    """An action's progress or outcome."""
+    call.caller.require_every_tenant()
+    if action := _find(call, request.action_id):
+        return action
+    raise Problem(
+        404, f"There is no action {shorten(request.action_id, 80)!r}. A verification is forgotten on restart."
+    )
+
+
+DOMAIN = Domain(
+    schema="CREATE TABLE actions (id TEXT PRIMARY KEY, body BLOB NOT NULL);",
+    folds={STATE: _fold},
+    views=[Running],
+    operations=operation,
+)
