@@ -2,6 +2,7 @@
 
 import os
 import time
+from contextlib import suppress
 
 from corecruxctl.client import credentials, token_cache
 from corecruxctl.client.discovery import normalise_url
@@ -9,6 +10,7 @@ from corecruxctl.client.http import Client, connect
 from corecruxctl.client.probe import posture_of
 from corecruxctl.client.session import Session, turn
 from corecruxctl.client.token_cache import Access, Issued
+from corecruxctl.client.transport import Transport
 from corecruxctl.errors import CommandError, Refused, Unreachable
 from corecruxd.wire.auth import AGENT_TOKEN, AgentTokenRequest
 
@@ -20,6 +22,9 @@ def headers_for(agent: str, url: str | None, token: str | None) -> dict[str, str
     """Always with a new token while the daemon answers: the agent asks again exactly when its last was refused."""
     with connect(url, token, timeout=HELPER_SECONDS) as client:
         _check_destination(client.url)
+        # The registered command has no --ca-file, and CRUX_AGENT_TOKEN would make `connect` pass over the login.
+        with suppress(CommandError):
+            client.transport = Transport.chosen(credentials.load().get(client.url))
         found = _agent_token(client, agent)
     return {"Authorization": f"Bearer {found}"} if found else {}
 

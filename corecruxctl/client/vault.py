@@ -4,6 +4,7 @@ import os
 import secrets
 import threading
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
@@ -64,7 +65,9 @@ def save(login: Login, secret: str, *, keyring: bool) -> Login:
     """Store the login with its secret. Each login has a keyring entry of its own, so a failure spoils no other."""
     login = replace(login, access_token=None, refresh_token=None)
     if not keyring:
-        note(f"The secret for {login.http_url} will be kept in {credentials.path()} (mode 0600), not in a keyring.")
+        # A hook that gave up has closed our stderr, which must not cost a rotated token.
+        with suppress(OSError):
+            note(f"The secret for {login.http_url} will be kept in {credentials.path()} (mode 0600), not in a keyring.")
         return save_in_file(login, secret)
     account = login.keyring_account or f"{login.http_url} {secrets.token_hex(4)}"
     _ask(lambda backend: backend.set_password(SERVICE, account, secret), login.keyring_variables)

@@ -34,7 +34,8 @@ def call(method: str, target: str, body: object) -> dict[str, object]:
             raise Starting(f"The daemon at {url} was not running, so it was started.") from None
         raise HookError(f"Nothing is listening at {url}. Start the daemon with `corecruxctl daemon start`.") from None
     except OSError as error:
-        raise HookError(f"Cannot reach {url}: {error.strerror or error}.") from None
+        step = " For a private authority, log in with --ca-file." if hasattr(error, "verify_message") else ""
+        raise HookError(f"Cannot reach {url}: {error.strerror or error}.{step}") from None
     except ValueError:
         raise HookError(f"What answers at {url} did not send a whole HTTP reply of at most 1 MiB.") from None
     reply = _json_object(data)

@@ -183,5 +183,6 @@ def test_a_private_authority(machine, tmp_path):
         assert "NODE_EXTRA_CA_CERTS" in machine.ctl("login", *where, "--ca-file", "ca.pem").stdout
         assert "over TLS" in machine.ctl("memory", "ls", cwd=tmp_path / "server").stdout
         assert "over TLS" in context(machine)
+        assert "Authorization" in run_helper(machine, CRUX_AGENT_TOKEN=where[-1]).stdout
     finally:
         server.close()
