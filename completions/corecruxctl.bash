@@ -3,57 +3,125 @@
 _corecruxctl_command() {
     case $1 in
     corecruxctl)
-        commands='start memory daemon hooks completions'
+        commands='start login logout whoami use auth token memory daemon hooks completions'
         flags='-V --version -h --help'
         valued='' ;;
     'corecruxctl start')
         commands=''
-        flags='--url --token --no-hooks --json -h --help'
-        valued='--url --token' ;;
+        flags='--url --token --no-hooks --no-keyring --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
+    'corecruxctl login')
+        commands=''
+        flags='--url --token --device --no-hooks --no-keyring --no-verify --strict-verify --no-register --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
+    'corecruxctl logout')
+        commands=''
+        flags='--url --all --force --dry-run --json --ca-file --insecure -h --help'
+        valued='--url --ca-file' ;;
+    'corecruxctl whoami')
+        commands=''
+        flags='--url --token --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
+    'corecruxctl use')
+        commands=''
+        flags='--json -h --help'
+        valued='' ;;
+    'corecruxctl auth')
+        commands='pending approve deny grants revoke headers token'
+        flags='-h --help'
+        valued='' ;;
+    'corecruxctl auth pending')
+        commands=''
+        flags='--url --token --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
+    'corecruxctl auth approve')
+        commands=''
+        flags='--tenant --scope --name --url --token --json --ca-file --insecure -h --help'
+        valued='--tenant --scope --name --url --token --ca-file' ;;
+    'corecruxctl auth deny')
+        commands=''
+        flags='--url --token --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
+    'corecruxctl auth grants')
+        commands=''
+        flags='--all --url --token --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
+    'corecruxctl auth revoke')
+        commands=''
+        flags='--tenant --dry-run -y --yes --url --token --json --ca-file --insecure -h --help'
+        valued='--tenant --url --token --ca-file' ;;
+    'corecruxctl auth headers')
+        commands=''
+        flags='--agent --url --token --config-home --json --ca-file --insecure -h --help'
+        valued='--agent --url --token --config-home --ca-file' ;;
+    'corecruxctl auth token')
+        commands=''
+        flags='--url --token --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
+    'corecruxctl token')
+        commands='create list revoke'
+        flags='-h --help'
+        valued='' ;;
+    'corecruxctl token create')
+        commands=''
+        flags='--tenant --scope --expires --agent --url --token --json --ca-file --insecure -h --help'
+        valued='--tenant --scope --expires --url --token --ca-file' ;;
+    'corecruxctl token list')
+        commands=''
+        flags='--all --url --token --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
+    'corecruxctl token revoke')
+        commands=''
+        flags='--tenant --dry-run -y --yes --url --token --json --ca-file --insecure -h --help'
+        valued='--tenant --url --token --ca-file' ;;
     'corecruxctl memory')
         commands='add search ls show history edit pin rm undelete'
         flags='-h --help'
         valued='' ;;
     'corecruxctl memory add')
         commands=''
-        flags='--confidence --horizon --if-version --pin --url --token --json -h --help'
-        valued='--confidence --horizon --if-version --url --token' ;;
+        flags='--confidence --horizon --if-version --pin --url --token --json --ca-file --insecure -h --help'
+        valued='--confidence --horizon --if-version --url --token --ca-file' ;;
     'corecruxctl memory search')
         commands=''
-        flags='--entity --prefix --entity-prefix --key --rank --top-k --limit --token-budget --min-confidence --as-of --all-versions --url --token --json -h --help'
-        valued='--entity --prefix --entity-prefix --key --rank --top-k --limit --token-budget --min-confidence --as-of --url --token' ;;
+        flags='--entity --prefix --entity-prefix --key --rank --top-k --limit --token-budget --min-confidence --as-of --all-versions --url --token --json --ca-file --insecure -h --help'
+        valued='--entity --prefix --entity-prefix --key --rank --top-k --limit --token-budget --min-confidence --as-of --url --token --ca-file' ;;
     'corecruxctl memory ls')
         commands=''
-        flags='--entity --prefix --entity-prefix --key --top-k --limit --pinned --deleted --all-versions --reserved --cursor --url --token --json -h --help'
-        valued='--entity --prefix --entity-prefix --key --top-k --limit --cursor --url --token' ;;
+        flags='--entity --prefix --entity-prefix --key --top-k --limit --pinned --deleted --all-versions --reserved --cursor --url --token --json --ca-file --insecure -h --help'
+        valued='--entity --prefix --entity-prefix --key --top-k --limit --cursor --url --token --ca-file' ;;
     'corecruxctl memory show')
         commands=''
-        flags='--raw --url --token --json -h --help'
-        valued='--url --token' ;;
+        flags='--raw --url --token --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
     'corecruxctl memory history')
         commands=''
-        flags='--url --token --json -h --help'
-        valued='--url --token' ;;
+        flags='--url --token --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
     'corecruxctl memory edit')
         commands=''
-        flags='--value --reason --url --token --json -h --help'
-        valued='--value --reason --url --token' ;;
+        flags='--value --reason --url --token --json --ca-file --insecure -h --help'
+        valued='--value --reason --url --token --ca-file' ;;
     'corecruxctl memory pin')
         commands=''
-        flags='--off --url --token --json -h --help'
-        valued='--url --token' ;;
+        flags='--off --url --token --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
     'corecruxctl memory rm')
         commands=''
-        flags='--dry-run -y --yes --url --token --json -h --help'
-        valued='--url --token' ;;
+        flags='--dry-run -y --yes --url --token --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
     'corecruxctl memory undelete')
         commands=''
-        flags='--url --token --json -h --help'
-        valued='--url --token' ;;
+        flags='--url --token --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
     'corecruxctl daemon')
-        commands='start stop restart status logs install-service uninstall-service config'
+        commands='init start stop restart status logs install-service uninstall-service config'
         flags='-h --help'
         valued='' ;;
+    'corecruxctl daemon init')
+        commands=''
+        flags='--team --name --host --public-url --tls-cert --tls-key --ca-file --dry-run --json -h --help'
+        valued='--name --host --public-url --tls-cert --tls-key --ca-file' ;;
     'corecruxctl daemon start')
         commands=''
         flags='--json -h --help'
@@ -135,8 +203,35 @@ _corecruxctl_command() {
 
 _corecruxctl_value() {
     case $1 in
+    'corecruxctl start --ca-file') offer=/file ;;
+    'corecruxctl login --ca-file') offer=/file ;;
+    'corecruxctl logout --ca-file') offer=/file ;;
+    'corecruxctl whoami --ca-file') offer=/file ;;
+    'corecruxctl auth pending --ca-file') offer=/file ;;
+    'corecruxctl auth approve --ca-file') offer=/file ;;
+    'corecruxctl auth deny --ca-file') offer=/file ;;
+    'corecruxctl auth grants --ca-file') offer=/file ;;
+    'corecruxctl auth revoke --ca-file') offer=/file ;;
+    'corecruxctl auth headers --config-home') offer=/directory ;;
+    'corecruxctl auth headers --ca-file') offer=/file ;;
+    'corecruxctl auth token --ca-file') offer=/file ;;
+    'corecruxctl token create --ca-file') offer=/file ;;
+    'corecruxctl token list --ca-file') offer=/file ;;
+    'corecruxctl token revoke --ca-file') offer=/file ;;
     'corecruxctl memory add --horizon') offer='volatile medium stable none' ;;
+    'corecruxctl memory add --ca-file') offer=/file ;;
     'corecruxctl memory search --rank') offer='relevance confidence' ;;
+    'corecruxctl memory search --ca-file') offer=/file ;;
+    'corecruxctl memory ls --ca-file') offer=/file ;;
+    'corecruxctl memory show --ca-file') offer=/file ;;
+    'corecruxctl memory history --ca-file') offer=/file ;;
+    'corecruxctl memory edit --ca-file') offer=/file ;;
+    'corecruxctl memory pin --ca-file') offer=/file ;;
+    'corecruxctl memory rm --ca-file') offer=/file ;;
+    'corecruxctl memory undelete --ca-file') offer=/file ;;
+    'corecruxctl daemon init --tls-cert') offer=/file ;;
+    'corecruxctl daemon init --tls-key') offer=/file ;;
+    'corecruxctl daemon init --ca-file') offer=/file ;;
     'corecruxctl hooks install --project') offer=/directory ;;
     'corecruxctl hooks status --project') offer=/directory ;;
     'corecruxctl hooks uninstall --project') offer=/directory ;;

@@ -109,9 +109,12 @@ def _explain(error: BaseException) -> Failure:
         return Failure("SYSTEM", f"{where}{error.strerror or error}.", 1)
 
     from corecruxd.offline import SettingsError, StoreError
+    from corecruxd.wire.problems import Problem
 
     if isinstance(error, SettingsError | StoreError):
         return Failure("SETTINGS" if isinstance(error, SettingsError) else "STORE", str(error), 1)
+    if isinstance(error, Problem):
+        return Failure(error.code, error.detail, 1)
     cause = f"{type(error).__name__}: {str(error)[:300]}"
     return Failure("INTERNAL", f"corecruxctl hit a bug ({cause}). Run it again with CRUX_DEBUG=1 for a traceback.", 1)
 

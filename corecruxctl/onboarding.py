@@ -1,7 +1,6 @@
 """The steps from a fresh machine to an agent that remembers, each with its real outcome."""
 
 import os
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Literal
@@ -19,7 +18,7 @@ from corecruxctl.client.session import Session, signed_out
 from corecruxctl.client.token_cache import Issued
 from corecruxctl.client.transport import Transport, is_protected
 from corecruxctl.errors import CommandError, NotAuthorised, Refused, UsageError
-from corecruxctl.localdaemon import control, process
+from corecruxctl.localdaemon import control, owner, process
 from corecruxctl.localdaemon import record as records
 from corecruxctl.localdaemon.moves import same_place
 from corecruxctl.localdaemon.plan import resolve
@@ -67,7 +66,10 @@ def start(url: str | None, token: str | None, *, hooks: bool) -> Summary:
     token = None if token is None else static_tokens.given(token)
     target = normalise_url(url) if url is not None else _other_daemon()
     local = control.start() if target is None else None
-    with _approach(local.http_url if local else str(target), has_credential=bool(token)) as rails:
+    if local:
+        # The login's own spelling, since a certificate may name `localhost` and not its address.
+        target = next((url for url in credentials.load() if same_place(url, local.http_url)), local.http_url)
+    with _approach(str(target), has_credential=bool(token)) as rails:
         summary = Summary(http_url=rails.client.url, mcp_url=rails.mcp_url)
         if local:
             summary.launched, summary.data_dir = local.launched, local.data_dir
@@ -304,7 +306,7 @@ def _owner_login(rails: Rails) -> Session | None:
     if not rails.posture.may_offer("device") or not (token := owner_token(resolve(records.load()).settings)):
         return None
     rails.keyring = vault.keyring_usable()
-    name = re.sub(r"[^A-Za-z0-9._@+-]", "-", device.user_name()).lstrip("._@+-")[:128] or "owner"
+    owner.remember(name := owner.name())
     with Client(rails.client.url, token, transport=rails.client.transport) as client:
         return rails.granted("device", client.call_as(OWNER_GRANT, OwnerGrant(name, device.client_name()), Issued))
 

@@ -21,6 +21,9 @@ EXIT_CODES = {
 VARIABLES = {
     "CRUX_HTTP_URL": "The daemon to call when there is no `--url`.",
     "CRUX_AGENT_TOKEN": "The bearer token to send when there is no `--token`.",
+    "CRUX_CA_FILE": "A private certificate authority to trust, as `--ca-file`.",
+    "CRUX_INSECURE": "Set to 1 to allow credentials over plain HTTP, as `--insecure`.",
+    "CRUX_KEYRING": "Set to off to keep secrets in `credentials.json`, as `--no-keyring`.",
     "CRUX_DEBUG": "Set to 1 to print a traceback with each error.",
     "XDG_CONFIG_HOME": "Holds the `cuecrux` config directory. Default: `~/.config`.",
     "NO_COLOR": "Turns colour off.",

@@ -134,6 +134,7 @@ def test_agent_tokens_without_http_auth_keep_private_facts_and_sessions_apart(ma
         assert (refused.status_code, refused.json()["error"]) == (401, error)
     alice, bob = bearer(ALICE), bearer(BOB)
     assert daemon.tool_text("get_agent_identity", alice) == "alice"
+    assert daemon.http.post("/v1/auth/agent-token", json={"agent": "x"}, headers=alice).status_code == 403
     daemon.tool_text("store_fact", alice, entity="my-agent", key="internal_state", value="waiting", private=True)
     daemon.tool_text("save_session", alice, session_id="session-42", state={"a": 1})
     assert "waiting" in daemon.tool_text("query_facts", alice, entity="my-agent")

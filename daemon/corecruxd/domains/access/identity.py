@@ -81,7 +81,9 @@ def agent_token(call: Call, request: wire.AgentTokenRequest) -> wire.Grant:
     """A short-lived token for one of the caller's agents: its own identity, one tenant, and only memory scopes."""
     caller, gate = call.caller, call.store.view(Gate)
     caller.require_tenant()
-    if caller.is_agent:
+    # Without auth, HTTP treats a configured agent's token as the operator's; it is an agent's all the same.
+    configured = any(agent.over_mcp.owner == caller.owner for agent in gate.rules.agents.values())
+    if caller.is_agent or (configured and not gate.rules.needs_credential):
         raise Problem(403, "An agent cannot make tokens. Use this credential as it is.", "ALREADY_AN_AGENT")
     if "@" in request.agent:
         raise Problem(400, "An agent's name cannot hold `@`, which joins it to its operator's.")

@@ -1,0 +1,26 @@
+"""Running an admin action to its end."""
+
+import time
+from collections.abc import Callable
+from typing import Protocol
+
+from corecruxctl.output import progress
+from corecruxd.wire.actions import GET_ACTION, SUBMIT_ACTION, Action, ActionId, SubmitAction
+from corecruxd.wire.base import RequestT, ResultT, Route
+
+
+class Calls(Protocol):
+    """A daemon's client, or a stopped store opened in this process."""
+
+    def call(self, route: Route[RequestT, ResultT], request: RequestT) -> ResultT: ...
+
+
+def run(target: Calls, request: SubmitAction, *, pause: Callable[[float], None] = time.sleep) -> Action:
+    """The action once it has succeeded or failed. On a daemon it goes on even if this command is interrupted."""
+    action, seconds = target.call(SUBMIT_ACTION, request).action, 0.02
+    with progress() as show:
+        while action.status in ("submitted", "running"):
+            show(action.progress or "Working")
+            pause(seconds)
+            action, seconds = target.call(GET_ACTION, ActionId(action.action_id)), min(seconds * 1.5, 0.5)
+    return action

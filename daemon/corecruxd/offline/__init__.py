@@ -1,0 +1,42 @@
+"""All that the command line may do without a running daemon: settings, and work on a data directory.
+
+Names load on first use, so that reading a setting does not import the store.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from corecruxd.journal.errors import StoreError as StoreError
+    from corecruxd.journal.errors import StoreLocked as StoreLocked
+    from corecruxd.journal.lock import Holder as Holder
+    from corecruxd.journal.lock import holder as holder
+    from corecruxd.offline.access import check_settings as check_settings
+    from corecruxd.offline.access import owner_token as owner_token
+    from corecruxd.offline.session import Opened as Opened
+    from corecruxd.offline.session import opened as opened
+
+from corecruxd.settings import Setting as Setting
+from corecruxd.settings import Settings as Settings
+from corecruxd.settings import SettingsError as SettingsError
+from corecruxd.settings import canonical_name as canonical_name
+from corecruxd.settings import describe, load
+from corecruxd.settings import parse_value as parse_value
+from corecruxd.settings import settings_file as settings_file
+
+describe_settings, load_settings = describe, load
+
+_LAZY = {
+    "corecruxd.journal.errors": ("StoreError", "StoreLocked"),
+    "corecruxd.journal.lock": ("Holder", "holder"),
+    "corecruxd.offline.access": ("check_settings", "owner_token"),
+    "corecruxd.offline.session": ("Opened", "opened"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        for module, names in _LAZY.items():
+            if name in names:
+                return getattr(importlib.import_module(module), name)
+        raise AttributeError(name)

@@ -1,0 +1,21 @@
+"""Access, for whoever can read the daemon's settings."""
+
+import msgspec
+
+from corecruxd.auth.caller import LOCAL_OPERATOR
+from corecruxd.auth.rules import Rules
+from corecruxd.auth.tokens import Tokens
+from corecruxd.settings import Settings
+
+
+def check_settings(settings: Settings) -> None:
+    """Raise SettingsError for whatever the daemon would refuse to start with."""
+    Tokens(Rules(settings))
+
+
+def owner_token(settings: Settings) -> str | None:
+    """A short-lived token for whoever can read the daemon's secret; None in the modes that have none."""
+    if settings.auth_mode != "jwt_hs256":
+        return None
+    owner = msgspec.structs.replace(LOCAL_OPERATOR, owner="(owner)", heir=True)
+    return Tokens(Rules(settings)).issue(owner, "owner").access_token

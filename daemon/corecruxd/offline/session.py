@@ -1,0 +1,72 @@
+"""A stopped store, opened in this process, that answers the same routes as a daemon."""
+
+import asyncio
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from corecruxd.auth.caller import LOCAL_OPERATOR
+from corecruxd.core.store import Store
+from corecruxd.domains import DOMAINS, MODEL
+from corecruxd.journal.errors import StoreError
+from corecruxd.journal.filelog import FILE_NAME
+from corecruxd.journal.lock import DirectoryLock, Holder
+from corecruxd.settings import Settings
+from corecruxd.wire.base import Download, RequestT, ResultT, Route
+
+
+class Opened:
+    """Calls are the local operator's, and raise Problem where a daemon would answer with one."""
+
+    def __init__(self, store: Store, runner: asyncio.Runner) -> None:
+        self.store = store
+        self._runner = runner
+
+    def call(self, route: Route[RequestT, ResultT], request: RequestT, *, tenant: str | None = None) -> ResultT:
+        result: ResultT = self._runner.run(self._run(route, request, tenant))
+        return result
+
+    def download(
+        self,
+        route: Route[RequestT, Download],
+        request: RequestT,
+        write: Callable[[bytes], object],
+        *,
+        tenant: str | None = None,
+    ) -> None:
+        async def copy() -> None:
+            async for chunk in (await self._run(route, request, tenant)).chunks:
+                write(chunk)
+
+        self._runner.run(copy())
+
+    def pause(self, seconds: float) -> None:
+        """Let jobs run."""
+        self._runner.run(asyncio.sleep(seconds))
+
+    async def _run(self, route: Route[Any, Any], request: Any, tenant: str | None) -> Any:
+        operation = next(operation for operation in self.store.operations if operation.route is route)
+        operation.admit(self.store.settings, LOCAL_OPERATOR)
+        return await operation.run(self.store, LOCAL_OPERATOR.working_in(tenant), request)
+
+
+@contextmanager
+def opened(data_dir: Path, settings: Settings | None = None, *, create: bool = False) -> Iterator[Opened]:
+    """Raises StoreLocked while a daemon has the directory."""
+    if not create and not (data_dir / FILE_NAME).is_file():
+        raise StoreError(f"There is no store in {data_dir}. `corecruxctl daemon status` shows the data directory.")
+    lock, umask = DirectoryLock(data_dir, Holder(pid=os.getpid())), os.umask(0o077)
+    try:
+        with asyncio.Runner() as runner:
+            store = Store(msgspec.structs.replace(settings or Settings(), data_dir=str(data_dir)), MODEL, DOMAINS)
+            try:
+                yield Opened(store, runner)
+            finally:
+                runner.run(store.close())
+    finally:
+        os.umask(umask)
+        lock.release()
