@@ -4,8 +4,9 @@ import os
 import stat
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from corecruxctl.errors import CommandError
 from corecruxctl.paths import config_dir
@@ -26,15 +27,24 @@ def read_text(path: Path) -> str | None:
 
 def replace_file(path: Path, data: bytes, *, mode: int | None = None) -> None:
     """Write atomically, through any symbolic link. Without `mode` the file keeps its own, or is private if new."""
+    with writing(path, mode=mode) as file:
+        file.write(data)
+
+
+@contextmanager
+def writing(path: Path, *, mode: int | None = 0o600) -> Iterator[BinaryIO]:
+    """A file, readable too, that appears at `path` whole and synced, and only if the block succeeds."""
     target = Path(os.path.realpath(path))
     try:
+        if target.exists() and not target.is_file():
+            raise CommandError(f"Cannot write {path}: it is a folder or a device. Give the name of a file.")
         target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if mode is None:
             mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o600
         descriptor, scratch = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
         try:
-            with open(descriptor, "wb") as file:
-                file.write(data)
+            with open(descriptor, "w+b") as file:
+                yield file
                 file.flush()
                 os.fsync(descriptor)
             os.chmod(scratch, mode)
@@ -44,6 +54,13 @@ def replace_file(path: Path, data: bytes, *, mode: int | None = None) -> None:
             raise
     except OSError as error:
         raise CommandError(f"Cannot write {path}: {error.strerror}.") from None
+    # Not every system can sync a folder.
+    with suppress(OSError):
+        folder = os.open(target.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
 
 
 @contextmanager

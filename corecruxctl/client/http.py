@@ -4,7 +4,7 @@ import itertools
 import os
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from types import TracebackType
 from typing import Any, Protocol, Self
 from urllib.parse import quote
@@ -17,7 +17,7 @@ from corecruxctl.client.discovery import daemon_url, is_loopback
 from corecruxctl.client.transport import Transport, certificate_failure, origin
 from corecruxctl.errors import CommandError, NotAuthorised, Refused, Unreachable, UsageError
 from corecruxd.wire import VERSION
-from corecruxd.wire.base import RequestT, ResultT, Route
+from corecruxd.wire.base import Download, RequestT, ResultT, Route
 
 CONNECT_SECONDS = 3
 # A little over the daemon's own limit, so that its answer arrives first.
@@ -70,11 +70,36 @@ class Client:
         """The token that a request would carry now."""
         return self.source if self.source is None or isinstance(self.source, str) else self.source.token(refused)
 
-    def call(self, route: Route[RequestT, ResultT], request: RequestT) -> ResultT:
-        return self.call_as(route, request, route.result)
+    def call(self, route: Route[RequestT, ResultT], request: RequestT, *, tenant: str | None = None) -> ResultT:
+        return self._decode(self._ask(route, request, tenant), route.result)
 
     def call_as(self, route: Route[RequestT, Any], request: RequestT, kind: type[ResultT]) -> ResultT:
         """For a caller that reads the result as a type of its own."""
+        return self._decode(self._ask(route, request, None), kind)
+
+    def download(
+        self,
+        route: Route[RequestT, Download],
+        request: RequestT,
+        write: Callable[[bytes], object],
+        *,
+        tenant: str | None = None,
+    ) -> None:
+        """Hand the reply to `write` piece by piece. If this raises, what was written is incomplete."""
+        response = self._ask(route, request, tenant, stream=True)
+        try:
+            for chunk in response.iter_bytes():
+                write(chunk)
+        except httpx.RequestError as error:
+            raise Unreachable(
+                f"The download from {self.url} broke off ({error}). Try again; the daemon's log may say why."
+            ) from None
+        finally:
+            response.close()
+
+    def _ask(
+        self, route: Route[RequestT, Any], request: RequestT, tenant: str | None, *, stream: bool = False
+    ) -> httpx.Response:
         if route.oauth:
             # These carry a credential in the body of the request or of the reply.
             self.transport.check(self.url)
@@ -88,8 +113,7 @@ class Client:
             body = fields.pop(route.body_field)
         elif route.has_body:
             body, fields = fields, {}
-        response = self.send(route.method, self.url + path, params=fields, body=body)
-        return self._decode(response, kind)
+        return self.send(route.method, self.url + path, params=fields, body=body, tenant=tenant, stream=stream)
 
     def rpc(self, mcp_url: str, method: str, params: Mapping[str, Any] | None = None) -> dict[str, Any]:
         """One JSON-RPC call to an MCP endpoint."""
@@ -108,13 +132,23 @@ class Client:
         return ToolResult(text, result.get("structuredContent"))
 
     def send(
-        self, method: str, url: str, *, params: Mapping[str, Any] | None = None, body: Any = None
+        self,
+        method: str,
+        url: str,
+        *,
+        params: Mapping[str, Any] | None = None,
+        body: Any = None,
+        tenant: str | None = None,
+        stream: bool = False,
     ) -> httpx.Response:
-        """A successful response; anything else is raised. A redirect is never followed."""
+        """A successful response; anything else is raised. A redirect is never followed.
+
+        With `stream` the body is left unread, and the caller closes the response.
+        """
         if self.source is not None:
             self.transport.check(url)
         token, renewed, patience = self.token(), False, min(PATIENCE_SECONDS, self._timeout)
-        while not (response := self._request(method, url, params, body, token)).is_success:
+        while not (response := self._request(method, url, params, body, token, tenant, stream)).is_success:
             wait = response.headers.get("retry-after", "")
             if response.status_code == 429 and wait.isdecimal() and (seconds := max(1, int(wait[:9]))) <= patience:
                 patience -= seconds
@@ -127,12 +161,28 @@ class Client:
         return response
 
     def _request(
-        self, method: str, url: str, params: Mapping[str, Any] | None, body: Any, token: str | None
+        self,
+        method: str,
+        url: str,
+        params: Mapping[str, Any] | None,
+        body: Any,
+        token: str | None,
+        tenant: str | None,
+        stream: bool,
     ) -> httpx.Response:
-        headers = {"Authorization": f"Bearer {static_tokens.checked(token)}"} if token else None
+        headers = {"Authorization": f"Bearer {static_tokens.checked(token)}"} if token else {}
+        if tenant is not None:
+            if not (tenant.isascii() and tenant.isprintable() and tenant and tenant == tenant.strip()):
+                raise UsageError(f"{tenant!r} cannot be the name of a tenant.")
+            headers["X-Corecrux-Tenant-Id"] = tenant
         try:
             content = None if body is None else msgspec.json.encode(body)
-            return self._pool(url).request(method, url, params=params or None, content=content, headers=headers)
+            pool = self._pool(url)
+            request = pool.build_request(method, url, params=params or None, content=content, headers=headers)
+            response = pool.send(request, stream=stream)
+            if not response.is_success:
+                response.read()
+            return response
         except UnicodeEncodeError:
             raise UsageError(_NOT_UNICODE) from None
         except httpx.InvalidURL as error:
