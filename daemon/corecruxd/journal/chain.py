@@ -20,6 +20,8 @@ from corecruxd.journal.entry import (
 )
 from corecruxd.journal.head import Head, require_known_format
 
+# A journal can be wrong on every line; the rest are only counted.
+MOST_FINDINGS = 10_000
 _PUBLIC_KEY = re.compile("[0-9a-f]{64}")
 
 
@@ -77,6 +79,7 @@ class Walk:
     def __init__(self, start: Position, head: Head | None, *, every_signature: bool = False) -> None:
         self.position = msgspec.structs.replace(start)
         self.findings: list[Finding] = []
+        self.findings_left_out = 0
         self.lines = 0
         self.signatures_checked = 0
         self.open_commit: list[Entry] = []
@@ -87,12 +90,13 @@ class Walk:
         # Each waits, with its line, for a later signed entry to account for it.
         self._bodiless: dict[str | None, int] = {}
         self._breaks: dict[Break, int] = {}
+        self._bad_signatures: dict[int, int] = {}
 
-    def feed(self, line: bytes) -> list[Entry]:
+    def feed(self, line: bytes, check_body: bool = True) -> list[Entry]:
         """The commit that this line completes, if it does."""
         self.lines += 1
         try:
-            entry = parse(line)
+            entry = parse(line, check_body)
         except BadEntry as error:
             self._note(self.lines, error.reason, str(error))
             self._after_bad_line = True
@@ -123,6 +127,8 @@ class Walk:
     def finish(self) -> None:
         """Call after the last line. An open commit is no finding: it was never acknowledged."""
         self._check_signature()
+        for line in self._bad_signatures.values():
+            self._note(line, "BAD_SIGNATURE", "its signature was not made by the store's key")
         for line in self._bodiless.values():
             self._note(line, "BODY_MISSING", "its body is gone, and no erasure names it")
         for gap, line in self._breaks.items():
@@ -142,6 +148,10 @@ class Walk:
             elif entry.header.kind == GAP:
                 for bridged in bridged_by(entry):
                     self._breaks.pop(bridged, None)
+                # These were signed by a key whose own `key` entry is among those lost.
+                for first, last in ranges_in(entry, "unknown_key"):
+                    for seq in [seq for seq in self._bad_signatures if first <= seq <= min(last, entry.header.seq - 1)]:
+                        del self._bad_signatures[seq]
         return commit
 
     def _well_formed(self, entry: Entry) -> bool:
@@ -167,7 +177,7 @@ class Walk:
         if public_key:
             self.signatures_checked += 1
             if not signing.is_valid(public_key, signing.commit_message(entry.hash), entry.sig or ""):
-                self._note(line, "BAD_SIGNATURE", "its signature was not made by the store's key")
+                self._bad_signatures[entry.header.seq] = line
 
     def _check_head(self, head: Head, entry: Entry) -> None:
         position = self.position
@@ -176,7 +186,17 @@ class Walk:
             self._note(self.lines, "HEAD_MISMATCH", "it is not the entry that the signed head names")
 
     def _note(self, line: int | None, reason: str, detail: str) -> None:
-        self.findings.append(Finding(line, reason, detail))
+        if len(self.findings) < MOST_FINDINGS:
+            self.findings.append(Finding(line, reason, detail))
+        else:
+            self.findings_left_out += 1
+
+
+def ranges_in(gap: Entry, field: str) -> list[tuple[int, int]]:
+    try:
+        return msgspec.convert((gap.header.meta or {}).get(field, []), list[tuple[int, int]])
+    except msgspec.ValidationError:
+        return []
 
 
 def bridged_by(gap: Entry) -> list[Break]:

@@ -124,7 +124,7 @@ def build(header: Header, body: object | None, prev: str) -> Entry:
     return Entry(header, header_bytes, body_bytes, salt, digest, prev, entry_hash(prev, digest, header_bytes))
 
 
-def parse(line: bytes) -> Entry:
+def parse(line: bytes, check_body: bool = True) -> Entry:
     """The entry on `line`, checked against its own hashes; its place in the chain is not checked here."""
     try:
         raw = _decode_line(line)
@@ -136,9 +136,8 @@ def parse(line: bytes) -> Entry:
     if entry.line() != line or len(entry.prev) != 64 or (entry.digest is not None and len(entry.digest) != 64):
         cause = "its line ending was changed to CRLF" if line.endswith(b"\r\n") else "its layout was changed"
         raise BadEntry("LAYOUT_CHANGED", cause)
-    if entry.body is not None and (
-        len(entry.salt or "") != 32 or body_digest(entry.salt or "", entry.body) != raw.digest
-    ):
+    salt = entry.salt or ""
+    if check_body and entry.body is not None and (len(salt) != 32 or body_digest(salt, entry.body) != raw.digest):
         raise BadEntry("DIGEST_MISMATCH", "its body does not match its digest")
     if entry_hash(entry.prev, entry.digest, entry.header_bytes) != entry.hash:
         raise BadEntry("HASH_MISMATCH", "it does not match its hash")

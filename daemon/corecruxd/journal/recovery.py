@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -20,6 +20,7 @@ class Reading:
     def __init__(self, data_dir: Path) -> None:
         self.path = data_dir / FILE_NAME
         self.findings: list[Finding] = []
+        self.findings_left_out = 0
         self.head: Head | None = None
         self.end = Position()
         self.end_offset = 0
@@ -38,7 +39,9 @@ class Reading:
             return parse(file.readline()).hash == entry_hash
         return False
 
-    def commits(self, start: Position, *, every_signature: bool = False) -> Iterator[list[Entry]]:
+    def commits(
+        self, start: Position, *, every_signature: bool = False, check_body: Callable[[bytes], bool] | None = None
+    ) -> Iterator[list[Entry]]:
         """Whole commits after `start`, which the journal must hold. Trust them only if `findings` ends up empty."""
         walk = Walk(start, self.head, every_signature=every_signature)
         self.end = start
@@ -52,12 +55,12 @@ class Reading:
                 offset += len(line)
                 if (not line.endswith(b"\n") or b"\0" in line) and self._is_torn(line, file, size):
                     break
-                if commit := walk.feed(line):
+                if commit := walk.feed(line, check_body is None or check_body(line)):
                     self.end_offset, self.end = offset, msgspec.structs.replace(walk.position)
                     yield commit
         walk.finish()
         self.torn_bytes = size - self.end_offset
-        self.signatures_checked = walk.signatures_checked
+        self.signatures_checked, self.findings_left_out = walk.signatures_checked, walk.findings_left_out
         skipped = lines_before(self.path, first) if walk.findings else 0
         for finding in walk.findings:
             self.findings.append(Finding(finding.line and finding.line + skipped, finding.reason, finding.detail))

@@ -1,0 +1,56 @@
+"""A large store, written straight to the journal: python -m benchmarks.big_store DIRECTORY FACTS [DELETED_SHARE]"""
+
+import random
+import sys
+from pathlib import Path
+
+from corecruxd.core import aliases
+from corecruxd.domains.facts import table
+from corecruxd.journal import head
+from corecruxd.journal.chain import Position
+from corecruxd.journal.commit import Commit
+from corecruxd.journal.entry import FORMAT, GENESIS, new_id
+from corecruxd.journal.filelog import FILE_NAME
+from corecruxd.journal.signing import Signer
+
+WORDS = (  # noqa: SIM905
+    "the build uses deploy staging cache queue retry timeout because we chose postgres redis index migration test "
+    "flaky release branch owner review token budget config service billing search worker latency alert rollback"
+).split()
+
+
+def build(data_dir: Path, facts: int, deleted_share: float = 0.0) -> Position:
+    """One fact to a signed commit; `deleted_share` of them are then deleted. derived/ is left to the first start."""
+    data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    chance, signer, position = random.Random(1), Signer.create(data_dir), Position()
+    tenant, actor = new_id("t", 8), new_id("a", 8)
+    with (data_dir / FILE_NAME).open("xb", buffering=1 << 20) as file:
+
+        def write(kind: str, body: object | None = None, **header: object) -> None:
+            nonlocal position
+            commit = Commit(position)
+            entry = commit.add(kind, body, at=None, **header)
+            position = commit.seal(signer)
+            file.write(entry.line())
+
+        write(GENESIS, meta={"store": new_id("st"), "format": FORMAT, "public_key": signer.public_key})
+        write(aliases.KIND, aliases.Alias("tenant", "default"), record=tenant)
+        write(aliases.KIND, aliases.Alias("actor", "claude-code"), record=actor)
+        for number in range(facts):
+            body = table.Body(
+                entity=f"project:service-{number // 200}",
+                key=f"note-{number % 200}",
+                value=f"{' '.join(chance.choices(WORDS, k=chance.randint(8, 30)))} (change {number})",
+                tenant="default",
+                actor="claude-code",
+            )
+            record = new_id("f")
+            write(table.PUT, body, tenant=tenant, actor=actor, record=record, subject=new_id("s", 12), version=1)
+            if chance.random() < deleted_share:
+                write(table.DELETE, tenant=tenant, actor=actor, targets=(record,))
+    head.write_head(data_dir, head.sign_head(position.store, position.format, position.seq, position.hash, signer))
+    return position
+
+
+if __name__ == "__main__":
+    build(Path(sys.argv[1]), int(sys.argv[2]), *map(float, sys.argv[3:4]))
