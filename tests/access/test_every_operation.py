@@ -47,6 +47,8 @@ AIMED = {
     "include_reserved": True,
 }
 VARYING = [
+    # Compressed, so tests/transfer looks inside it.
+    r"(?s:audit-bundle\.tar\.zst \d+\n.*(?=context-manifest\.json \d+\n))",
     r"eyJ[\w.-]+|crux_tk_[\w.-]+",
     r"\d{4}-\d\d-\d\dT[\d:.]+Z",
     r"(?<![0-9a-z])[0-9a-f]{16,}",

@@ -1,7 +1,7 @@
 """Every domain of the product. Adding one means writing its module and naming it here."""
 
 from corecruxd.core.operations import model_of
-from corecruxd.domains import access, actions, bootstrap, facts, projects, sessions, status
+from corecruxd.domains import access, actions, bootstrap, erasure, facts, projects, sessions, status, transfer
 
 DOMAINS = (
     facts.DOMAIN,
@@ -10,6 +10,8 @@ DOMAINS = (
     bootstrap.DOMAIN,
     status.DOMAIN,
     access.DOMAIN,
+    erasure.DOMAIN,
+    transfer.DOMAIN,
     # Last, so that its jobs are stopped first.
     actions.DOMAIN,
 )

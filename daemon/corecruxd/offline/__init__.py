@@ -13,6 +13,10 @@ if TYPE_CHECKING:
     from corecruxd.journal.lock import holder as holder
     from corecruxd.offline.access import check_settings as check_settings
     from corecruxd.offline.access import owner_token as owner_token
+    from corecruxd.offline.packs import BadPack as BadPack
+    from corecruxd.offline.packs import Pack as Pack
+    from corecruxd.offline.packs import open_pack as open_pack
+    from corecruxd.offline.packs import verify_context as verify_context
     from corecruxd.offline.session import Opened as Opened
     from corecruxd.offline.session import opened as opened
 
@@ -30,6 +34,7 @@ _LAZY = {
     "corecruxd.journal.errors": ("StoreError", "StoreLocked"),
     "corecruxd.journal.lock": ("Holder", "holder"),
     "corecruxd.offline.access": ("check_settings", "owner_token"),
+    "corecruxd.offline.packs": ("BadPack", "Pack", "open_pack", "verify_context"),
     "corecruxd.offline.session": ("Opened", "opened"),
 }
 

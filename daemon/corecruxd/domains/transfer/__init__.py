@@ -1,0 +1,6 @@
+"""Moving memory in and out: imports, signed packs and context exports."""
+
+from corecruxd.core.operations import Domain
+from corecruxd.domains.transfer import exports, imports, table
+
+DOMAIN = Domain(schema=table.SCHEMA, folds=table.FOLDS, operations=[*imports.operation, *exports.operation])
