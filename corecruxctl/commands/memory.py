@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from corecruxctl.commands import fact_views, values
+from corecruxctl.commands import fact_views, memory_forget, values
 from corecruxctl.commands.fact_views import place, short_id
-from corecruxctl.commands.options import DryRun, Json, Token, Url, new_app
+from corecruxctl.commands.options import DryRun, Entity, Json, Key, Prefix, Token, Url, new_app
 from corecruxctl.errors import CommandError, UsageError
 from corecruxctl.output import note, plural, print_json, say
 
@@ -17,11 +17,6 @@ if TYPE_CHECKING:
 app = new_app()
 
 Id = Annotated[str, typer.Argument(metavar="ID", help="A fact's id, or f_ and its first 8 or more digits.")]
-Entity = Annotated[str | None, typer.Option("--entity", metavar="ENTITY", help="Only this entity.")]
-Prefix = Annotated[
-    str | None, typer.Option("--prefix", "--entity-prefix", metavar="TEXT", help="Only entities that begin so.")
-]
-Key = Annotated[str | None, typer.Option("--key", metavar="KEY", help="Only this key.")]
 Limit = Annotated[int, typer.Option("--top-k", "--limit", min=1, metavar="N", help="The most facts to show.")]
 AllVersions = Annotated[bool, typer.Option("--all-versions", help="Include versions that were replaced.")]
 
@@ -319,18 +314,8 @@ def rm(
     say(f"Undo with `corecruxctl memory undelete {short_id(result.fact_id)}`.")
 
 
-@app.command()
-def undelete(fact_id: Id, url: Url = None, token: Token = None, as_json: Json = False) -> None:
-    """Bring back a deleted fact; `ls --deleted` lists them."""
-    from corecruxd.wire.facts import UNDELETE_FACT, FactId
-
-    with _connect(url, token) as client:
-        fact = client.call(UNDELETE_FACT, FactId(fact_id))
-    if as_json:
-        print_json(fact)
-    else:
-        where = ", to its history only: a newer version replaces it" if fact.superseded_by else ""
-        say(f"Restored {place(fact.entity, fact.key)} (version {fact.version}){where}.")
+app.command()(memory_forget.undelete)
+app.command()(memory_forget.forget)
 
 
 def _connect(url: str | None, token: str | None) -> "Client":

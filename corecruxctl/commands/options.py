@@ -22,6 +22,11 @@ Token = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Go ahead without asking.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would happen and change nothing.")]
+Entity = Annotated[str | None, typer.Option("--entity", metavar="ENTITY", help="Only this entity.")]
+Prefix = Annotated[
+    str | None, typer.Option("--prefix", "--entity-prefix", metavar="TEXT", help="Only entities that begin so.")
+]
+Key = Annotated[str | None, typer.Option("--key", metavar="KEY", help="Only this key.")]
 NoHooks = Annotated[bool, typer.Option("--no-hooks", help="Do not install Claude Code's hooks.")]
 NoKeyring = Annotated[
     bool, typer.Option("--no-keyring", help="Keep the secret in credentials.json, as CRUX_KEYRING=off does.")

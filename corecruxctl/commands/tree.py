@@ -31,6 +31,11 @@ COMMANDS = {
     "memory": Entry("memory", "Add, search, correct and remove facts."),
     "daemon": Entry("daemon", "Run and configure this machine's daemon."),
     "hooks": Entry("hooks", "Install, check and remove the agent's hooks."),
+    "compact": Entry("compact", "Erase deleted records from disk."),
+    "hold": Entry("hold", "Place and release legal holds."),
+    "backup": Entry("backup", "Write a verified copy of the whole store to one file."),
+    "restore": Entry("restore", "Verify a backup and make it this machine's store."),
+    "admin": Entry("admin", "Run long jobs on the daemon, for scripts."),
     "completions": Entry("completions", "Install shell completions and man pages."),
 }
 

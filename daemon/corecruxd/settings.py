@@ -43,6 +43,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     share_prefixes_override: Annotated[str, Meta(description="Born-private prefixes to share instead")] = ""
     seed_bootstrap: Annotated[bool, Meta(description="Store the built-in playbooks")] = True
     feature_memory_panel: Annotated[bool, Meta(description="The memory_view, _edit, _pin and _history tools")] = True
+    feature_legal_hold: Annotated[bool, _about("Placing and releasing legal holds")] = False
+    retention_days: Annotated[float, Meta(description="Age limit for --apply-retention; 0 for none", ge=0, le=1e5)] = 0
     update_repo_dir: Annotated[str, Meta(description="Git checkout that update_status compares; empty for off")] = ""
     update_tracking_ref: Annotated[str, Meta(description="What to compare it with; empty for its upstream")] = ""
     update_fetch: Annotated[bool, Meta(description="Run git fetch before comparing")] = True

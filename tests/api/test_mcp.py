@@ -3,9 +3,9 @@ import json
 
 import pytest
 
-TOOLS = """store_fact query_facts delete_fact list_entities fact_history memory_view memory_edit memory_pin memory_history
-memory_reverify save_session get_session list_sessions get_agent_identity get_bootstrap cuecrux_session sync_status
-update_status"""
+TOOLS = """store_fact query_facts delete_fact list_entities fact_history memory_view memory_edit memory_pin
+memory_history memory_reverify save_session get_session list_sessions get_agent_identity get_bootstrap
+cuecrux_session sync_status memory_forget update_status"""
 
 
 @pytest.fixture

@@ -37,6 +37,14 @@ class LocalStore:
     def put(self, entity, key, value, **fields):
         return self.call("put_fact", entity=entity, key=key, value=value, **fields)
 
+    def compact(self, **params):
+        """The finished action."""
+        action = self.call("submit_action", actionType="compact-facts", reason="test", params=params).action
+        while not action.finished_at_unix_ms:
+            self.loop.run_until_complete(asyncio.sleep(0.002))
+            action = self.call("get_action", action_id=action.action_id)
+        return action
+
     def values(self):
         return sorted(fact.value for fact in self.call("list_facts", include_superseded=False, limit=500).facts)
 

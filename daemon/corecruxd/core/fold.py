@@ -42,8 +42,8 @@ class View:
         """Do the slow part of an update unseen; the function returned makes it visible in one step."""
         raise NotImplementedError
 
-    def purge(self, db: sqlite3.Connection) -> Awaitable[None] | None:
-        """Rid its own files of the records in `unpurged`. Called between commits; what it returns is awaited later."""
+    def purge(self) -> Awaitable[None] | None:
+        """Rid its own files of erased records. Called between commits; what it returns is awaited later."""
         return None
 
     async def close(self) -> None:

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast, overload
 
 from corecruxd.auth.caller import Caller
 from corecruxd.core import derived
@@ -101,11 +101,15 @@ class Store:
     def reader(self, caller: Caller) -> Call:
         return Call(self, caller)
 
-    async def write(self, caller: Caller, plan: Callable[[Transaction], T | Awaitable[T]]) -> T:
+    @overload
+    async def write(self, caller: Caller, plan: Callable[[Transaction], Awaitable[T]]) -> T: ...
+    @overload
+    async def write(self, caller: Caller, plan: Callable[[Transaction], T]) -> T: ...
+    async def write(self, caller: Caller, plan: Callable[[Transaction], Any]) -> Any:
         """Run `plan` after every earlier write, and return its result once what it added is durable."""
         if self._closing:
             raise Problem(503, "The daemon is stopping; nothing was stored. Try again once it is back.")
-        reply: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        reply = asyncio.get_running_loop().create_future()
         self._queue.append(_Write(caller, plan, reply))
         if self._writer is None or self._writer.done():
             self._writer = asyncio.create_task(self._drain())

@@ -1,7 +1,7 @@
 """Every domain of the product. Adding one means writing its module and naming it here."""
 
 from corecruxd.core.operations import model_of
-from corecruxd.domains import access, actions, bootstrap, erasure, facts, projects, sessions, status, transfer
+from corecruxd.domains import access, actions, backup, bootstrap, erasure, facts, projects, sessions, status, transfer
 
 DOMAINS = (
     facts.DOMAIN,
@@ -12,6 +12,7 @@ DOMAINS = (
     access.DOMAIN,
     erasure.DOMAIN,
     transfer.DOMAIN,
+    backup.DOMAIN,
     # Last, so that its jobs are stopped first.
     actions.DOMAIN,
 )

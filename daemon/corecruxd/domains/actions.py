@@ -128,7 +128,8 @@ def begin(store: Store, caller: Caller, request: wire.SubmitAction) -> wire.Acti
         reason=request.reason,
         params=msgspec.to_builtins(params),
     )
-    store.view(Running).start(action, kind, Job(store, caller), params)
+    # Its entries concern the whole store, so they are in no tenant.
+    store.view(Running).start(action, kind, Job(store, msgspec.structs.replace(caller, tenant="")), params)
     return msgspec.structs.replace(action)
 
 

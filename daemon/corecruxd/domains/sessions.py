@@ -8,7 +8,7 @@ import msgspec
 from corecruxd.auth.caller import READ_SESSIONS, WRITE_SESSIONS, Caller
 from corecruxd.core.call import Call, Transaction
 from corecruxd.core.events import Event
-from corecruxd.core.fold import Changes
+from corecruxd.core.fold import Changes, Garbage
 from corecruxd.core.operations import Domain, Operations, Tool, ToolReply
 from corecruxd.core.text import check_name, check_short, check_value, compact_json, prefix_range, shorten, tokens_in
 from corecruxd.core.times import SECOND, format_time
@@ -28,8 +28,17 @@ CREATE TABLE sessions (
     title TEXT, summary TEXT, archive_record TEXT, archived_at INTEGER, archive_reason TEXT, state TEXT NOT NULL
 );
 CREATE INDEX sessions_by_name ON sessions (tenant, session_id);
+CREATE INDEX sessions_by_archive ON sessions (archive_record) WHERE archive_record IS NOT NULL;
 CREATE TABLE session_records (record TEXT PRIMARY KEY, tenant TEXT NOT NULL);
 """
+
+_LIVE = "sessions WHERE coalesce(expires_at > :now, 1)"
+_UNUSED_STATES = Garbage(
+    "session states",
+    f"""SELECT record, tenant, NULL AS entity FROM session_records AS used
+    WHERE NOT EXISTS (SELECT 1 FROM {_LIVE} AND record = used.record)
+    AND NOT EXISTS (SELECT 1 FROM {_LIVE} AND archive_record = used.record)""",
+)
 
 operation = Operations()
 
@@ -270,5 +279,6 @@ DOMAIN = Domain(
     schema=SCHEMA,
     folds={PUT: _fold_put, ARCHIVE: _fold_archive, UNARCHIVE: _fold_unarchive, DELETE: _fold_delete},
     erase=_erase,
+    garbage=[_UNUSED_STATES],
     operations=operation,
 )

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
-from corecruxd.files import BINARY, sync_file
+from corecruxd.files import BINARY, sync_directory, sync_file
 from corecruxd.journal.errors import AppendFailed, HeadMoved
 
 FILE_NAME = "journal.jsonl"
@@ -60,7 +60,7 @@ class FileLog:
         self.size = os.fstat(self._descriptor).st_size
         self._last_hash = last_hash
         self._before_append = (self.size, last_hash)
-        self._needs_cut = False
+        self._needs_cut = self._rename_unsynced = False
 
     def append(self, lines: Sequence[bytes], expected_head: str, new_head: str) -> None:
         """Returns once the lines are on disk. On failure none of them is part of the log."""
@@ -69,6 +69,7 @@ class FileLog:
         data = memoryview(b"".join(lines))
         try:
             self._cut()
+            self._sync_rename()
             self._require_same_file()
             self._needs_cut = True
             written = 0
@@ -88,6 +89,21 @@ class FileLog:
         self._needs_cut = True
         self._try_cut()
 
+    def replace_with(self, copy: Path) -> None:
+        """Switch to a synced copy that holds the same entries, some without their bodies."""
+        self._cut()
+        self._require_same_file()
+        # Closed first, since Windows cannot replace an open file.
+        os.close(self._descriptor)
+        try:
+            os.replace(copy, self.path)
+        finally:
+            self._descriptor = os.open(self.path, os.O_WRONLY | os.O_APPEND | BINARY)
+            self.size = os.fstat(self._descriptor).st_size
+        # Until this is synced, a crash could bring back the old file and lose later appends with the new.
+        self._rename_unsynced = True
+        self._sync_rename()
+
     def read(self, from_seq: int) -> Iterator[bytes]:
         """Durable lines from entry `from_seq` on."""
         with self.path.open("rb") as file:
@@ -105,6 +121,11 @@ class FileLog:
         on_disk = os.stat(self.path)
         if not os.path.samestat(on_disk, os.fstat(self._descriptor)) or on_disk.st_size != self.size:
             raise OSError(0, "another program changed or replaced the file")
+
+    def _sync_rename(self) -> None:
+        if self._rename_unsynced:
+            sync_directory(self.path.parent)
+            self._rename_unsynced = False
 
     def _cut(self) -> None:
         if self._needs_cut:

@@ -3,11 +3,13 @@
 import asyncio
 import contextlib
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
+import numpy.typing as npt
 
+from corecruxd.files import sync_directory
 from corecruxd.recall.segment import Rows, Segment
 from corecruxd.recall.terms import fold_text
 
@@ -72,9 +74,33 @@ class TermIndex:
         segments = await asyncio.to_thread(build)
         return lambda: self._reveal(segments, [])
 
+    def purge(self, erased: npt.NDArray[np.intp]) -> Awaitable[None]:
+        """Drop the words that only these rows held, from memory and from disk. Nothing may be staged meanwhile."""
+        for row in erased[erased >= self._indexed] - self._indexed:
+            self._recent[row] = self._recent_folded[row] = ""
+        earlier = self._upkeep
+        self._upkeep = asyncio.create_task(self._purge(earlier, erased.astype(np.uint32)))
+        return asyncio.shield(self._upkeep)
+
+    async def _purge(self, earlier: asyncio.Task[None] | None, erased: Rows) -> None:
+        if earlier:
+            await asyncio.wait([earlier])
+        for at, segment in enumerate(self._segments):
+            within = erased[(segment.first <= erased) & (erased < segment.end)]
+            if len(within) and not self._closing:
+                purged = await asyncio.to_thread(Segment.merge, [segment], within)
+                # The old file is let go first, as Windows needs, and must be gone even if the new cannot be saved.
+                self._segments[at] = segment = purged
+                (self._directory / _file_name(purged)).unlink(missing_ok=True)
+                self._segments[at] = await asyncio.to_thread(self._saved, purged)
+        await self._keep_up()
+        for path in self._unused_files():
+            path.unlink()
+        sync_directory(self._directory)
+
     async def settle(self) -> None:
         if self._upkeep:
-            await self._upkeep
+            await asyncio.wait([self._upkeep])
 
     async def close(self) -> None:
         self._closing = True
@@ -139,12 +165,14 @@ class TermIndex:
             return segment
 
     def _remove_unused_files(self) -> None:
-        used = set(map(_file_name, self._segments))
         # Windows refuses while a query still maps the file; a later pass takes it.
         with contextlib.suppress(OSError):
-            for path in self._directory.iterdir():
-                if path.name not in used:
-                    path.unlink()
+            for path in self._unused_files():
+                path.unlink()
+
+    def _unused_files(self) -> list[Path]:
+        used = set(map(_file_name, self._segments))
+        return [path for path in self._directory.iterdir() if path.name not in used]
 
 
 def _file_name(segment: Segment) -> str:

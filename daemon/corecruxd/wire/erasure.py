@@ -13,6 +13,7 @@ class Forget(Message, kw_only=True):
     entity: str | None = None
     entity_prefix: str | None = None
     key: str | None = None
+    every_owner: Annotated[bool, Meta(description="Others' private facts too, unseen; needs admin:write")] = False
     dry_run: bool = False
 
 

@@ -7,6 +7,7 @@ DOMAIN = Domain(
     schema=table.SCHEMA,
     folds=table.FOLDS,
     erase=table.erase,
+    garbage=[table.ENDED],
     views=[gate.Gate, device.Waiting],
     operations=[*identity.operation, *device.operation, *credentials.operation],
 )

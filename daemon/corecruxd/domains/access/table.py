@@ -12,7 +12,7 @@ import msgspec
 from corecruxd.auth.caller import Caller, signed_in
 from corecruxd.auth.rules import digest_of
 from corecruxd.core.call import Transaction
-from corecruxd.core.fold import Changes, Fold
+from corecruxd.core.fold import Changes, Fold, Garbage
 from corecruxd.core.times import SECOND
 from corecruxd.journal.entry import Entry, new_id
 from corecruxd.wire.auth import Credential, Kind
@@ -26,6 +26,13 @@ CREATE TABLE credentials (
     body BLOB NOT NULL
 );
 """
+
+
+ENDED = Garbage(
+    "credentials",
+    """SELECT id AS record, json_extract(CAST(body AS TEXT), '$.tenant') AS tenant, NULL AS entity FROM credentials
+    WHERE revoked OR json_extract(CAST(body AS TEXT), '$.expires_at') <= :now""",
+)
 
 
 class Body(msgspec.Struct, omit_defaults=True, kw_only=True):

@@ -1,12 +1,19 @@
 """Facts: versioned statements of entity, key and value."""
 
 from corecruxd.core.operations import Domain
-from corecruxd.domains.facts import aggregate, budgeted_tools, reads, table, view, writes
+from corecruxd.domains.facts import aggregate, budgeted_tools, forget, reads, table, view, writes
 
 DOMAIN = Domain(
     schema=table.SCHEMA,
     folds=table.FOLDS,
     erase=table.erase,
+    garbage=[table.DELETED_FACTS],
     views=[view.FactView],
-    operations=[*writes.operation, *budgeted_tools.operation, *reads.operation, *aggregate.operation],
+    operations=[
+        *writes.operation,
+        *budgeted_tools.operation,
+        *reads.operation,
+        *aggregate.operation,
+        *forget.operation,
+    ],
 )

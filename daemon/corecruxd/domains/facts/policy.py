@@ -9,6 +9,7 @@ from corecruxd.wire.problems import Problem
 
 INFRA = "__infra__::"
 BOOTSTRAP = "__bootstrap__::"
+PROJECT_REGISTRY = "__project__::"
 
 _DAEMON_NAMES = """action_enrichment_receipt agent agent_session answer_replay_capsule candidate_fact
 consolidation_review constraints coord dossier engram extension extension_grant gpu1_receipt incident legal_hold

@@ -8,7 +8,7 @@ import msgspec
 
 from corecruxd.auth.caller import Caller
 from corecruxd.core.events import Event
-from corecruxd.core.fold import Changes, Fold
+from corecruxd.core.fold import Changes, Fold, Garbage
 from corecruxd.domains.facts import policy
 from corecruxd.domains.facts.view import FactView
 from corecruxd.journal.entry import Entry
@@ -23,7 +23,7 @@ SCHEMA = """
 CREATE TABLE facts (
     row INTEGER PRIMARY KEY, fact_id TEXT NOT NULL UNIQUE, subject TEXT NOT NULL, version INTEGER NOT NULL,
     supersedes TEXT, stored_at INTEGER NOT NULL, receipt_id TEXT NOT NULL, state INTEGER NOT NULL,
-    superseded_by TEXT, superseded_at INTEGER, reverified_at INTEGER,
+    superseded_by TEXT, superseded_at INTEGER, reverified_at INTEGER, deleted_by TEXT,
     tenant TEXT, owner TEXT, actor TEXT, entity TEXT, key TEXT,
     confidence REAL NOT NULL DEFAULT 0, horizon INTEGER NOT NULL DEFAULT 3, valid_from INTEGER, valid_to INTEGER,
     pinned_by_agent INTEGER NOT NULL DEFAULT 0, source TEXT, value TEXT
@@ -32,6 +32,11 @@ CREATE INDEX facts_by_name ON facts (entity, key);
 CREATE INDEX facts_by_key ON facts (key);
 CREATE INDEX facts_by_subject ON facts (subject);
 """
+
+
+DELETED_FACTS = Garbage(
+    "facts", f"SELECT fact_id AS record, tenant, entity FROM facts WHERE state & {DELETED} AND entity IS NOT NULL"
+)
 
 
 class Body(msgspec.Struct, omit_defaults=True, kw_only=True):
@@ -66,6 +71,7 @@ class Row(msgspec.Struct, gc=False):
     superseded_by: str | None
     superseded_at: int | None
     reverified_at: int | None
+    deleted_by: str | None
     tenant: str
     owner: str | None
     actor: str | None
@@ -143,12 +149,15 @@ def _fold_put(changes: Changes, entry: Entry) -> None:
 
 
 def _fold_delete(changes: Changes, entry: Entry) -> None:
-    _update(changes, entry.header.targets, f"state = state | {DELETED}")
+    receipt_id = (entry.header.meta or {}).get("part_of", entry.receipt_id)
+    _update(changes, entry.header.targets, f"state = state | {DELETED}, deleted_by = ?", receipt_id)
     _announce(changes, "fact.deleted", entry.header.targets)
 
 
 def _fold_undelete(changes: Changes, entry: Entry) -> None:
-    _update(changes, entry.header.targets, f"state = state & ~{DELETED}")
+    _update(
+        changes, entry.header.targets, f"state = state & ~{DELETED} | (entity IS NULL) * {DELETED}, deleted_by = NULL"
+    )
     _announce(changes, "fact.restored", entry.header.targets)
 
 
@@ -175,8 +184,8 @@ FOLDS: dict[str, Fold] = {
 
 def erase(changes: Changes, records: Sequence[str]) -> None:
     """Leaves a row exactly as folding its bodiless entry would."""
-    emptied = "tenant, owner, actor, entity, key, valid_from, valid_to, reverified_at, source, value".split(", ")  # noqa: SIM905
-    assignments = ", ".join(f"{column} = NULL" for column in emptied)
+    emptied = "tenant owner actor entity key valid_from valid_to reverified_at deleted_by source value"
+    assignments = ", ".join(f"{column} = NULL" for column in emptied.split())
     reset = f"state = state & {SUPERSEDED} | {DELETED}, confidence = 0, horizon = 3, pinned_by_agent = 0"
     _update(changes, records, f"{assignments}, {reset}")
 

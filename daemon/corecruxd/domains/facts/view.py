@@ -3,7 +3,7 @@
 import itertools
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -74,6 +74,10 @@ class FactView(View):
             reveal_terms()
 
         return reveal
+
+    def purge(self) -> Awaitable[None]:
+        nobody = self._audience_numbers[None, None, 0]
+        return self.index.purge(np.flatnonzero(self.columns.group[: self.columns.size] // STATES == nobody))
 
     async def close(self) -> None:
         await self.index.close()

@@ -120,9 +120,9 @@ def _current(tx: Transaction, fact_id: str) -> Row:
     return row
 
 
-def _after(tx: Transaction, row: Row, kind: str, **header: object) -> wire.Fact:
+def _after(tx: Transaction, row: Row, kind: str, *others: str, **header: object) -> wire.Fact:
     """The fact once an entry of this kind has changed it, with that entry's receipt."""
-    entry = tx.add(kind, None, targets=(row.fact_id,), **header)
+    entry = tx.add(kind, None, targets=(row.fact_id, *others), **header)
     return msgspec.structs.replace(present(tx, table.by_id(tx.db, row.fact_id)), receipt_id=entry.receipt_id)
 
 
@@ -196,7 +196,9 @@ def undelete_fact(tx: Transaction, request: wire.FactId) -> wire.Fact:
     row = _changeable(tx, request.fact_id, deleted_too=True)
     if not row.deleted:
         return msgspec.structs.replace(present(tx, row), unchanged=True)
-    return _after(tx, row, table.UNDELETE)
+    # A forget took the fact's whole history, so that comes back with it.
+    earlier = table.select(tx.db, "subject = ? AND deleted_by = ? AND row != ?", row.subject, row.deleted_by, row.row)
+    return _after(tx, row, table.UNDELETE, *(other.fact_id for other in earlier))
 
 
 def _render_edited(result: wire.Edited) -> ToolReply:

@@ -11,12 +11,12 @@ from blake3 import blake3
 
 from corecruxd.core.call import Call, Transaction
 from corecruxd.core.text import check_name, prefix_range
-from corecruxd.domains.facts import table, writes
+from corecruxd.domains.facts import policy, table, writes
 from corecruxd.recall.columns import DELETED, SUPERSEDED
 from corecruxd.wire.projects import BriefRequest
 
 ENTITY_PREFIX = "project:"
-REGISTRY_PREFIX = "__project__::"
+REGISTRY_PREFIX = policy.PROJECT_REGISTRY
 _STRONGEST_FIRST = ("remote", "commit", "path")
 _CURRENT = f"tenant = ? AND NOT state & {DELETED | SUPERSEDED}"
 

@@ -1,0 +1,107 @@
+"""`corecruxctl hold`"""
+
+from typing import Annotated
+
+import typer
+
+from corecruxctl.commands.options import DryRun, Json, Token, Url, new_app
+from corecruxctl.errors import CommandError
+from corecruxctl.output import note, print_json, print_table, say
+
+app = new_app()
+
+
+@app.callback()
+def hold() -> None:
+    """Keep records from being erased.
+
+    Placing and releasing need `corecruxctl daemon config set feature_legal_hold true`. A hold stays in force
+    even if that is later turned off.
+    """
+
+
+@app.command()
+def place(
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why, such as a case number.")],
+    prefix: Annotated[
+        list[str] | None,
+        typer.Option("--prefix", "--entity-prefix", metavar="TEXT", help="Only entities that begin so; may repeat."),
+    ] = None,
+    tenant: Annotated[str | None, typer.Option("--tenant", metavar="TENANT", help="Default: your own.")] = None,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """Place a legal hold on a tenant, or on some of its entities."""
+    from corecruxctl.client.http import connect
+    from corecruxd.wire.erasure import PLACE_HOLD, PlaceHold
+
+    with connect(url, token) as client:
+        change = client.call(PLACE_HOLD, PlaceHold(reason=reason, tenant_id=tenant, entity_prefixes=prefix or []))
+    if as_json:
+        print_json(change)
+    else:
+        say(f"Placed {change.hold.hold_id} on {_covered(change.hold.entity_prefixes)} in {change.hold.tenant_id}.")
+        say(f"Receipt: {change.receipt_record_id}")
+
+
+@app.command("list")
+def list_holds(
+    everything: Annotated[bool, typer.Option("--all", help="Include released holds.")] = False,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """List the holds in force."""
+    from corecruxctl.client.http import connect
+    from corecruxd.wire.erasure import LIST_HOLDS, ListHolds
+
+    with connect(url, token) as client:
+        found = client.call(LIST_HOLDS, ListHolds(everything))
+    if as_json:
+        print_json(found)
+    elif found.holds:
+        rows = [
+            (
+                each.hold_id,
+                each.tenant_id,
+                _covered(each.entity_prefixes),
+                "released" if each.released_at else "in force",
+                each.placed_at[:10],
+                each.reason,
+            )
+            for each in found.holds
+        ]
+        print_table(("Id", "Tenant", "Covers", "State", "Placed", "Reason"), rows)
+    else:
+        note("No holds. Place one with `corecruxctl hold place --reason TEXT`.")
+
+
+@app.command()
+def release(
+    hold_id: Annotated[str, typer.Argument(metavar="ID")],
+    dry_run: DryRun = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Accepted for scripts; release never asks.")] = False,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """End a hold. Nothing is erased until the next compaction."""
+    from corecruxctl.client.http import connect
+    from corecruxd.wire.erasure import LIST_HOLDS, RELEASE_HOLD, HoldId, ListHolds
+
+    result: object
+    with connect(url, token) as client:
+        if not dry_run:
+            result = change = client.call(RELEASE_HOLD, HoldId(hold_id))
+            outcome = f"Released {hold_id}. Receipt: {change.receipt_record_id}"
+        elif found := [each for each in client.call(LIST_HOLDS, ListHolds()).holds if each.hold_id == hold_id]:
+            result = {"dry_run": True, "hold": found[0]}
+            outcome = f"Would release {hold_id}, on {_covered(found[0].entity_prefixes)} in {found[0].tenant_id}."
+        else:
+            raise CommandError(f"No hold {hold_id} is in force. See `corecruxctl hold list`.")
+    print_json(result) if as_json else say(outcome)
+
+
+def _covered(prefixes: list[str]) -> str:
+    return ", ".join(f"{prefix}*" for prefix in prefixes) or "everything"

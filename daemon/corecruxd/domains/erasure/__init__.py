@@ -1,0 +1,31 @@
+"""Erasure: compaction, retention, and the legal holds that stand in their way."""
+
+from corecruxd.auth.caller import LOCAL_OPERATOR
+from corecruxd.core import purge
+from corecruxd.core.jobs import JobType
+from corecruxd.core.operations import Domain
+from corecruxd.core.store import Store
+from corecruxd.domains import actions
+from corecruxd.domains.erasure import compaction, holds
+from corecruxd.journal.rewrite import SCRATCH_NAME
+from corecruxd.wire.actions import SubmitAction
+from corecruxd.wire.base import Empty
+from corecruxd.wire.erasure import COMPACT, CompactParams
+
+FINISH = "finish-erasure"
+
+
+async def _on_start(store: Store) -> None:
+    (store.journal.data_dir / SCRATCH_NAME).unlink(missing_ok=True)
+    if purge.is_due(store):
+        actions.begin(store, LOCAL_OPERATOR, SubmitAction(action_type=FINISH))
+
+
+DOMAIN = Domain(
+    schema=holds.SCHEMA,
+    folds={**holds.FOLDS, compaction.KIND: lambda changes, entry: None},
+    views=[compaction.OneAtATime],
+    jobs={COMPACT: JobType(CompactParams, compaction.compact), FINISH: JobType(Empty, compaction.finish)},
+    on_start=_on_start,
+    operations=[*compaction.operation, *holds.operation],
+)

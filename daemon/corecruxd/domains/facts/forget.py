@@ -1,0 +1,119 @@
+"""Deleting every version in a scope, and taking that back."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from corecruxd.auth.caller import ADMIN_WRITE, WRITE
+from corecruxd.core.call import Transaction
+from corecruxd.core.operations import Operations, Tool, ToolReply
+from corecruxd.core.text import prefix_range, shorten
+from corecruxd.domains.facts import policy, table
+from corecruxd.recall.columns import DELETED, PINNED, RESERVED
+from corecruxd.wire import erasure as wire
+from corecruxd.wire.problems import Problem
+
+_PER_ENTRY = 100
+_SAMPLE = 10
+
+operation = Operations()
+
+
+class _Version(NamedTuple):
+    fact_id: str
+    subject: str
+    state: int
+    owner: str | None
+    entity: str
+    key: str
+
+
+def _scope(request: wire.Forget | wire.UndoDeletion) -> tuple[str, list[str]]:
+    named = [name for name in (request.entity, request.entity_prefix) if name is not None]
+    if len(named) != 1 or not named[0].strip() or (request.key is not None and not request.key.strip()):
+        raise Problem(
+            400, "The scope is empty or unclear. Give either an entity or an entity prefix, and no blank key."
+        )
+    condition, values = (
+        ("entity = ?", named) if request.entity else ("entity BETWEEN ? AND ?", [*prefix_range(named[0])])
+    )
+    if not (request.entity or policy.is_reserved(named[0])):
+        condition += f" AND NOT state & {RESERVED}"
+    return (f"{condition} AND key = ?", [*values, request.key]) if request.key else (condition, values)
+
+
+async def _versions(tx: Transaction, condition: str, values: Sequence[Any], *, every_owner: bool) -> list[_Version]:
+    caller = tx.caller
+    if every_owner and not caller.administers(ADMIN_WRITE):
+        raise Problem(403, "Reaching other owners' private facts needs a person with admin:write.", "MISSING_SCOPE")
+    query = f"SELECT {', '.join(_Version._fields)} FROM facts WHERE tenant = ? AND {condition}"
+    found = []
+    for version in map(_Version._make, tx.db.execute(query, (caller.tenant, *values))):
+        if every_owner or version.owner is None or caller.owns(version.owner):
+            found.append(version)
+        await tx.breathe()
+    return found
+
+
+async def _append(tx: Transaction, kind: str, versions: Sequence[_Version]) -> str | None:
+    """The receipt of the first entry, which the others name."""
+    first = None
+    for start in range(0, len(versions), _PER_ENTRY):
+        targets = tuple(version.fact_id for version in versions[start : start + _PER_ENTRY])
+        entry = tx.add(kind, targets=targets, meta={"part_of": first} if first else None)
+        first = first or entry.receipt_id
+        await tx.breathe()
+    return first
+
+
+def _render(result: wire.Forgotten) -> ToolReply:
+    text = (
+        f"{'would forget' if result.dry_run else 'forgot'} {result.facts} fact(s), {result.versions} version(s) in all"
+    )
+    if result.spared_pinned:
+        text += f"; {result.spared_pinned} pinned fact(s) were spared"
+    return ToolReply(text, result)
+
+
+@operation(WRITE, wire.FORGET, Tool("memory_forget", _render, unlisted=("every_owner",)))
+async def forget(tx: Transaction, request: wire.Forget) -> wire.Forgotten:
+    """Delete every version of the facts of one entity, or under a prefix. An agent's call spares pinned facts. The
+    text stays on disk until the operator compacts the store."""
+    condition, values = _scope(request)
+    policy.require_writable(tx.caller, request.entity or request.entity_prefix or "")
+    found = await _versions(tx, f"{condition} AND NOT state & {DELETED}", values, every_owner=request.every_owner)
+    pinned = {version.subject for version in found if version.state & PINNED}
+    spared = pinned if tx.caller.is_agent else set()
+    doomed = [version for version in found if version.subject not in spared]
+    # What identifies a project holds its name, so it goes when an operator forgets the whole project.
+    registry: list[_Version] = []
+    if not (request.key or tx.caller.is_agent):
+        entity, prefix = (name and policy.PROJECT_REGISTRY + name for name in (request.entity, request.entity_prefix))
+        condition, values = _scope(wire.Forget(entity=entity, entity_prefix=prefix))
+        registry = await _versions(tx, f"{condition} AND NOT state & {DELETED}", values, every_owner=False)
+    visible = (version for version in doomed if version.owner is None or tx.caller.owns(version.owner))
+    names = list(dict.fromkeys((version.entity, version.key) for version in visible))[:_SAMPLE]
+    return wire.Forgotten(
+        dry_run=request.dry_run,
+        facts=len({version.subject for version in doomed}),
+        versions=len(doomed),
+        pinned=len(pinned - spared),
+        spared_pinned=len(spared),
+        sample=[(shorten(entity, 200), shorten(key, 200)) for entity, key in names],
+        receipt_id=None if request.dry_run else await _append(tx, table.DELETE, doomed + registry if doomed else []),
+    )
+
+
+@operation(WRITE, wire.UNDO_DELETION)
+async def undo_deletion(tx: Transaction, request: wire.UndoDeletion) -> wire.Restored:
+    """Restore what one deletion or forget removed, or every deleted version in a scope, unless it has been erased."""
+    condition, values = ("deleted_by = ?", [request.receipt_id]) if request.receipt_id else _scope(request)
+    # Whoever could forget other owners' facts can take that back, by its receipt.
+    every_owner = bool(request.receipt_id) and tx.caller.administers(ADMIN_WRITE)
+    found = await _versions(tx, f"{condition} AND state & {DELETED}", values, every_owner=every_owner)
+    counted = [version for version in found if not version.entity.startswith(policy.PROJECT_REGISTRY)]
+    if not counted:
+        raise Problem(404, "Nothing there can be restored: it is not deleted, or compaction has erased it.")
+    for entity in {version.entity for version in counted}:
+        policy.require_writable(tx.caller, entity)
+    receipt_id = None if request.dry_run else await _append(tx, table.UNDELETE, found)
+    return wire.Restored(dry_run=request.dry_run, versions=len(counted), receipt_id=receipt_id)
