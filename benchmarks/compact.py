@@ -42,7 +42,7 @@ def measure(machine: Machine, facts: int) -> int:
         daemon.put("benchmark", f"k{number}", "written meanwhile")
         return read - began, time.perf_counter() - read
 
-    daemon.http.post(daemon.mcp_url, json={"jsonrpc": "2.0", "id": 1, "method": "tools/list"})
+    daemon.http.post(daemon.mcp_url, json={"jsonrpc": "2.0", "id": 1, "method": "ping"})
     idle = [waits(number) for number in range(500)]
     before = peak = process.memory_info().rss
     body = {"actionType": "compact-facts", "reason": "benchmark"}

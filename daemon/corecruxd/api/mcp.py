@@ -1,7 +1,7 @@
 """MCP over streamable HTTP: stateless, with plain JSON replies.
 
-The official SDK speaks the protocol. A `tools/call` in the handshake-era versions, whose shape is fixed, is answered
-here instead, because the SDK costs several times as much as the tool itself.
+The official SDK speaks the protocol. In the handshake-era versions, whose shapes are fixed, `tools/call` and
+`tools/list` are answered here instead, because the SDK costs several times as much as a tool itself.
 """
 
 import asyncio
@@ -59,17 +59,18 @@ class McpServer:
             }
             for name, (operation, tool) in self._tools.items()
         }
-        self._sdk: asyncio.Task[SdkServer] = asyncio.create_task(self._load_sdk())
+        self._sdk: asyncio.Task[SdkServer] | None = None
 
     async def _load_sdk(self) -> "SdkServer":
-        # Importing it takes longer than the rest of start-up together, so HTTP is served meanwhile.
+        # Importing it takes longer than the rest of start-up together, so it waits for its first use.
         module = await asyncio.to_thread(importlib.import_module, "corecruxd.api.mcp_sdk")
         sdk: SdkServer = module.SdkServer(self)
         await sdk.start()
         return sdk
 
     async def close(self) -> None:
-        await (await self._sdk).close()
+        if self._sdk:
+            await (await self._sdk).close()
 
     def listing(self, caller: Caller) -> list[dict[str, Any]]:
         settings = self._store.settings
@@ -103,7 +104,9 @@ class McpServer:
                 case {"jsonrpc": "2.0", "id": int() | str(), "method": "tools/call", "params": {"name": str(name)}}:
                     if isinstance(arguments := message["params"].get("arguments") or {}, dict):
                         result = (await self.call(caller, name, arguments)).result()
-                        return await send_json(send, 200, {"jsonrpc": "2.0", "id": message["id"], "result": result})
+                        return await _answer(send, message, result)
+                case {"jsonrpc": "2.0", "id": int() | str(), "method": "tools/list"}:
+                    return await _answer(send, message, {"tools": self.listing(caller)})
         return await self._serve_by_sdk(caller, scope, msgspec.json.encode(message), receive, send)
 
     async def _serve_by_sdk(self, caller: Caller, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
@@ -119,6 +122,7 @@ class McpServer:
         async def replay() -> Message:
             return unread.pop() if unread else await receive()
 
+        self._sdk = self._sdk or asyncio.create_task(self._load_sdk())
         sdk = await asyncio.shield(self._sdk)
         await sdk.handle({**scope, "headers": headers, "caller": caller}, replay, send)
 
@@ -127,3 +131,7 @@ class McpServer:
             raise Problem(405, "This server has nothing to stream: POST each message.", headers={"allow": "POST"})
         identity = {"name": SERVER_NAME, "version": VERSION}
         await send_json(send, 200, {"protocolVersion": _HANDSHAKE_VERSIONS[-1], "serverInfo": identity})
+
+
+async def _answer(send: Send, message: dict[str, Any], result: dict[str, Any]) -> None:
+    await send_json(send, 200, {"jsonrpc": "2.0", "id": message["id"], "result": result})
