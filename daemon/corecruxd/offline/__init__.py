@@ -17,6 +17,11 @@ if TYPE_CHECKING:
     from corecruxd.offline.packs import Pack as Pack
     from corecruxd.offline.packs import open_pack as open_pack
     from corecruxd.offline.packs import verify_context as verify_context
+    from corecruxd.offline.backup import check_backup as check_backup
+    from corecruxd.offline.backup import has_store as has_store
+    from corecruxd.offline.backup import record_backup as record_backup
+    from corecruxd.offline.backup import write_backup as write_backup
+    from corecruxd.offline.restore import restore_backup as restore_backup
     from corecruxd.offline.session import Opened as Opened
     from corecruxd.offline.session import opened as opened
 
@@ -35,6 +40,8 @@ _LAZY = {
     "corecruxd.journal.lock": ("Holder", "holder"),
     "corecruxd.offline.access": ("check_settings", "owner_token"),
     "corecruxd.offline.packs": ("BadPack", "Pack", "open_pack", "verify_context"),
+    "corecruxd.offline.backup": ("check_backup", "has_store", "record_backup", "write_backup"),
+    "corecruxd.offline.restore": ("restore_backup",),
     "corecruxd.offline.session": ("Opened", "opened"),
 }
 

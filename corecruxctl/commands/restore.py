@@ -1,0 +1,114 @@
+"""`corecruxctl restore`."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from corecruxctl.commands.backup import describe
+from corecruxctl.commands.options import DryRun, Json, Yes, new_app
+from corecruxctl.output import confirm, note, plural, print_fields, print_json, progress, say
+
+if TYPE_CHECKING:
+    from corecruxd.wire.backup import Reapplied, Restoration
+
+app = new_app()
+
+_KEYS = {
+    "backup": "from the backup",
+    "existing store": "from the existing store",
+    "rotated": "rotated, as the store's was after the backup",
+    "new epoch": "starts a new epoch",
+}
+
+
+@app.command()
+def restore(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="An archive made by `corecruxctl backup`.")],
+    data_dir: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Restore into this data directory. Default: this machine's.")
+    ] = None,
+    later_from: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Also take later deletions, and the key, from this directory.")
+    ] = None,
+    expect_key: Annotated[
+        str | None, typer.Option(metavar="KEY", help="Refuse a backup that this public key did not sign.")
+    ] = None,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Verify a backup and make it this machine's store. Stop the daemon first.
+
+    A store that is already there is kept aside. Its later deletions, erasures, revocations and legal holds are
+    applied to the restored one.
+    """
+    from corecruxctl.localdaemon import place
+    from corecruxd import offline
+
+    with progress() as show:
+        done = offline.restore_backup(
+            Path(os.path.expanduser(file)),
+            Path(os.path.expanduser(data_dir)) if data_dir else place.data_dir(),
+            later_from=Path(os.path.expanduser(later_from)) if later_from else None,
+            expect_key=expect_key,
+            dry_run=dry_run,
+            approve=lambda plan: _approve(plan, show, yes=yes),
+            progress=show,
+        )
+    if as_json:
+        print_json(done)
+    else:
+        _report(done)
+    for warning in done.warnings:
+        note(f"Warning: {warning}")
+    if not dry_run and not data_dir:
+        note("Start the daemon with `corecruxctl daemon start`.")
+
+
+def _approve(plan: "Restoration", show: Callable[[str], None], *, yes: bool) -> None:
+    show("")
+    if plan.replaces == "nothing" or yes:
+        return
+    for warning in plan.warnings:
+        note(f"Warning: {warning}")
+    confirm(
+        f"{plan.data_dir} holds {_replaced(plan)}; it would be kept in {plan.kept_at}. "
+        f"Replace it with the backup of {plan.backup.created_at}?",
+        yes=False,
+    )
+
+
+def _replaced(plan: "Restoration") -> str:
+    if plan.replaces == "another store":
+        return f"another store, with {plural(plan.entries_lost, 'entry', 'entries')} that the backup lacks"
+    return f"this store, with {plural(plan.entries_lost, 'later entry', 'later entries')} that the backup lacks"
+
+
+def _reapplied(counts: "Reapplied") -> str:
+    parts = [
+        (counts.facts_deleted + len(counts.facts_withdrawn), "fact deletion"),
+        (counts.sessions_deleted, "session deletion"),
+        (counts.records_erased, "erasure"),
+        (counts.credentials_revoked, "revocation"),
+        (counts.holds_placed, "legal hold"),
+        (counts.holds_released, "hold release"),
+    ]
+    return ", ".join(plural(count, noun) for count, noun in parts if count) or "nothing was needed"
+
+
+def _report(done: "Restoration") -> None:
+    say(f"The backup is sound. {'Would restore' if done.dry_run else 'Restored'} it to {done.data_dir}.")
+    print_fields(
+        [
+            *((f"backup {label}", value) for label, value in describe(done.backup)),
+            ("replaces", None if done.replaces == "nothing" else _replaced(done)),
+            ("old store kept in", done.kept_at and f"{done.kept_at} (out of compaction's reach)"),
+            ("reapplied", done.reapplied and _reapplied(done.reapplied)),
+            ("signing key", _KEYS[done.key]),
+            ("public key now", done.public_key),
+            ("head now", done.head_hash and f"{done.head_seq}:{done.head_hash}"),
+        ]
+    )

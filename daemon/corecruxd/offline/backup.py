@@ -1,0 +1,106 @@
+"""Backing up a data directory without its lock, so beside a running daemon or a stopped one."""
+
+import os
+from pathlib import Path
+from typing import IO
+
+from corecruxd.core import copies
+from corecruxd.domains.backup import archive
+from corecruxd.domains.backup.archive import Progress
+from corecruxd.journal.chain import Position
+from corecruxd.journal.entry import BadEntry, parse
+from corecruxd.journal.errors import Damaged, StoreError
+from corecruxd.journal.filelog import FILE_NAME, offset_of
+from corecruxd.journal.head import Head, sign_head
+from corecruxd.journal.recovery import Reading
+from corecruxd.journal.signing import Signer
+from corecruxd.wire.backup import Backup
+
+_ATTEMPTS = 20
+
+
+def has_store(data_dir: Path) -> bool:
+    return os.path.isfile(data_dir / FILE_NAME)
+
+
+def write_backup(data_dir: Path, out: IO[bytes], *, include_key: bool, progress: Progress) -> None:
+    """Everything acknowledged so far. It is not known to be sound until `check_backup` has read it."""
+    journal, size, head, end = _snapshot(data_dir)
+    with journal:
+        key = archive.key_of(data_dir, end.public_key) if include_key else None
+        for piece in archive.pack(journal, size, head, end, key):
+            out.write(piece)
+            progress(f"Copying the journal: {journal.tell() / size:.0%}")
+
+
+def check_backup(file: IO[bytes], progress: Progress) -> Backup:
+    """Read back an archive that was just written."""
+    try:
+        return archive.unpack(file, None, progress)[0]
+    except archive.BadJournal as error:
+        raise _damaged(str(error)) from None
+    except archive.BadArchive as error:
+        raise StoreError(f"No backup was made: the copy is not sound ({error}). Try again.") from None
+
+
+def record_backup(data_dir: Path, place: Path) -> None:
+    copies.record(data_dir, "backup", str(place))
+
+
+def _snapshot(data_dir: Path) -> tuple[IO[bytes], int, Head, Position]:
+    """The open journal and where its last whole commit ends. A compaction cannot change a file that is open."""
+    path = data_dir / FILE_NAME
+    try:
+        for _ in range(_ATTEMPTS):
+            journal = path.open("rb")
+            try:
+                reading = _read_tail(data_dir)
+                if os.path.samestat(os.fstat(journal.fileno()), path.stat()):
+                    return journal, reading.end_offset, _head_for(data_dir, reading), reading.end
+            except BaseException:
+                journal.close()
+                raise
+            journal.close()
+    except FileNotFoundError:
+        raise StoreError(
+            f"There is no store in {data_dir}. `corecruxctl daemon status` shows the data directory."
+        ) from None
+    except OSError as error:
+        raise StoreError(f"Cannot read {error.filename or path}: {error.strerror}.") from None
+    raise StoreError("Compaction kept replacing the journal. Try again once it has finished.")
+
+
+def _read_tail(data_dir: Path) -> Reading:
+    reading, start = Reading(data_dir), Position()
+    if head := reading.head:
+        with reading.path.open("rb") as file:
+            file.seek(offset_of(file, head.seq))
+            try:
+                entry = parse(file.readline())
+            except BadEntry:
+                raise _damaged(f"entry {head.seq}, which the signed head names, is missing or altered") from None
+        start.advance(entry)
+        start.store, start.format, start.public_key = head.store, head.format, head.public_key
+    for _ in reading.commits(start):
+        pass
+    return reading
+
+
+def _head_for(data_dir: Path, reading: Reading) -> Head:
+    """The store's own head lags by seconds; a new one also protects the entries since from being cut off."""
+    if reading.findings:
+        first = reading.findings[0]
+        raise _damaged(f"line {first.line} of its journal fails, as {first.detail}" if first.line else first.detail)
+    end = reading.end
+    if signer := Signer.load(data_dir, end.public_key):
+        return sign_head(end.store, end.format, end.seq, end.hash, signer)
+    if reading.head is None:
+        raise _damaged("it has neither a head nor a key")
+    return reading.head
+
+
+def _damaged(cause: str) -> Damaged:
+    return Damaged(
+        f"No backup was made, because the store is damaged: {cause}. "
+        "Run `corecruxctl verify-store`, then `corecruxctl repair-store`."
+    )

@@ -1,0 +1,62 @@
+"""Backups, and what restoring one did."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from corecruxd.wire.base import Download, Message, Route
+
+
+class TakeBackup(Message, kw_only=True):
+    include_key: Annotated[bool, Meta(description="Also the store's private signing key")] = False
+    place: Annotated[str | None, Meta(description="Where the copy will be kept, for compaction to list")] = None
+
+
+class Backup(Message, kw_only=True):
+    """What a verified archive holds."""
+
+    store: str
+    head_seq: int
+    head_hash: str
+    public_key: str
+    created_at: str
+    includes_key: bool
+
+
+class Reapplied(Message, kw_only=True):
+    """Changes made after the backup that were made again."""
+
+    facts_deleted: int
+    # Current in the backup, but deleted because the version that replaced them was.
+    facts_withdrawn: list[str]
+    sessions_deleted: int
+    records_erased: int
+    credentials_revoked: int
+    holds_placed: int
+    holds_released: int
+
+
+KeySource = Literal["backup", "existing store", "rotated", "new epoch"]
+
+
+class Restoration(Message, kw_only=True):
+    """What a restore did, or with `dry_run` would do."""
+
+    dry_run: bool
+    data_dir: str
+    backup: Backup
+    replaces: Literal["nothing", "this store", "another store"]
+    # Entries of the replaced store that the backup lacks.
+    entries_lost: int
+    kept_at: str | None
+    # None if no later journal could be read.
+    reapplied: Reapplied | None
+    key: KeySource
+    # None in a dry run, which would sign differently each time.
+    public_key: str | None
+    head_seq: int | None
+    head_hash: str | None
+    warnings: list[str]
+
+
+TAKE_BACKUP = Route("POST", "/v1/admin/backup", TakeBackup, Download)
