@@ -123,6 +123,7 @@ class ExportPack(Message, kw_only=True):
     include_private: bool = False
     include_reserved: bool = False
     destination: Annotated[str | None, Meta(description="Where the copy will be kept; compaction lists it")] = None
+    dry_run: Annotated[bool, Meta(description="Send only the pack's manifest, unsigned")] = False
 
 
 class PackCounts(Message):

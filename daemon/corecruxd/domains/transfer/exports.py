@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import AsyncGenerator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
+import msgspec
+
 from corecruxd.auth.caller import READ
 from corecruxd.core import copies
 from corecruxd.core.call import Call
@@ -47,6 +49,9 @@ async def _stream(
     # One thread, so that closing waits for a chunk that is still being made.
     worker = ThreadPoolExecutor(1, "export")
     try:
+        if request.dry_run:
+            yield msgspec.json.encode(await loop.run_in_executor(worker, snapshot.manifest))
+            return
         chunks = produce(snapshot)
         while chunk := await loop.run_in_executor(worker, next, chunks, b""):
             yield chunk

@@ -26,7 +26,7 @@ async def merge(job: Import, versions: Sequence[Version]) -> None:
         # Unless the source grew out of the local version, the two sides have each gone their own way.
         continues = any(row.fact_id == last.fact_id and seen.index < fresh[0].index for seen, row in known if last)
         rival = last if last and not continues else None
-        kept = rival if rival and not _outranks(job, fresh[-1], versions[-1], rival) else None
+        kept = rival if rival and not _outranks(fresh[-1], versions[-1], rival) else None
         if last and last.current and last.pinned and not kept:
             fresh[-1].body.pinned, fresh[-1].body.pinned_by_agent = True, bool(last.pinned_by_agent)
         if rival and rival.current and any(not each.withdrawn and each.body.value != rival.value for each in fresh):
@@ -91,13 +91,17 @@ def _is_the_same(job: Import, row: Row, body: Body, same_name: bool) -> bool:
     return within_reach and (not same_name or (row.entity, row.key) == (body.entity, body.key))
 
 
-def _outranks(job: Import, newest: Version, tip: Version, rival: Row) -> bool:
+def _outranks(newest: Version, tip: Version, rival: Row) -> bool:
     """Only what is current at its source, and was stated or confirmed last, takes a local fact's place."""
     if newest is not tip or newest.withdrawn or newest.superseded_by:
         return False
     if newest.stored_at is None:
         return True
-    return max(newest.stored_at, newest.reverified_at or newest.stored_at) > (rival.reverified_at or rival.stored_at)
+    theirs, ours = newest.reverified_at or newest.stored_at, rival.reverified_at or rival.stored_at
+    if theirs == ours and newest.number is not None:
+        # Two stores that swap packs must agree on a tie, or each would go on reinstating its own version.
+        return newest.body.value >= rival.value
+    return theirs >= ours
 
 
 async def _append(job: Import, fresh: Sequence[Version], last: Row | None) -> None:
