@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from corecruxctl.commands import fact_views, memory_forget, values
+from corecruxctl.commands import fact_views, memory_export, memory_forget, memory_import, values
 from corecruxctl.commands.fact_views import place, short_id
 from corecruxctl.commands.options import DryRun, Entity, Json, Key, Prefix, Token, Url, new_app
 from corecruxctl.errors import CommandError, UsageError
@@ -316,6 +316,7 @@ def rm(
 
 app.command()(memory_forget.undelete)
 app.command()(memory_forget.forget)
+app.command()(memory_export.export)
 
 
 def _connect(url: str | None, token: str | None) -> "Client":
@@ -344,3 +345,6 @@ def _remaining(older: int) -> str:
     if not older:
         return "No older versions remain."
     return f"{plural(older, 'older version remains', 'older versions remain')} in its history, out of recall."
+
+
+app.command("import")(memory_import.import_memory)

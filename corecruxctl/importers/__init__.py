@@ -31,6 +31,9 @@ FORMATS = (
     "csv",
 )
 
+# The entity of a fact whose source names none. --entity or --project replaces it, else the reader's `project_of`.
+UNASSIGNED = "\0"
+
 
 class Place(NamedTuple):
     file: str

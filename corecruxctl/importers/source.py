@@ -10,16 +10,11 @@ from typing import IO
 
 from corecruxctl.errors import CommandError, UsageError
 from corecruxctl.importers import Place
+from corecruxd.wire.text import sniff_encoding
 
 MAX_BYTES = 1024**3
 HEAD_CHARACTERS = 256 * 1024
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _BYTE_NOT_UTF8 = re.compile("[\udc80-\udcff]")
 _UTF8_BEYOND_ASCII = re.compile("[^\x00-\x7f\udc80-\udcff]")
 
@@ -68,7 +63,10 @@ class Source:
     def text(self) -> str:
         """Without a BOM, and with its line ends. A byte that cannot be read stays as a lone surrogate."""
         data = self.data
-        if encoding := self.encoding or _wide_encoding(data):
+        encoding = sniff_encoding(data)
+        if self.encoding or not encoding.startswith("utf-8"):
+            # A byte-order mark knows better than --encoding, which may be meant for other files of a folder.
+            encoding = encoding if encoding in ("utf-8-sig", "utf-16", "utf-32") else self.encoding or encoding
             try:
                 return data.decode(encoding).lstrip("\ufeff")
             except UnicodeError as error:
@@ -125,13 +123,3 @@ def _read_file(path: Path) -> bytes:
             return read_limited(file, str(path))
     except OSError as error:
         raise CommandError(f"{path} cannot be read: {error.strerror}.") from None
-
-
-def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    even, odd = data[0:200:2].count(0), data[1:200:2].count(0)
-    if max(even, odd) > max(len(data[:200]) // 4, 8 * min(even, odd)):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None

@@ -1,0 +1,165 @@
+import csv
+import gzip
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from corecruxctl.errors import CommandError
+from corecruxctl.importers import Options, archives, source
+from corecruxctl.importers.reading import read
+from corecruxctl.importers.source import Source
+
+FIXTURES = Path(__file__).parent / "fixtures"
+CSV = (FIXTURES / "facts.csv").read_text("utf-8")
+VALUES = {
+    "facts.csv": ("csv", ["007", 'Café, then "tea"', "one\ntwo"]),
+    "facts.jsonl": ("json", ["007", 'Café, then "tea"', "one\ntwo"]),
+    "mem0.json": ("mem0", ["Prefers café tables", "007"]),
+    "mem0-plugin.md": ("mem0-markdown", ["Café rules\n---\nbelow a rule", "007"]),
+    "openmemory.jsonl": ("openmemory", ["Café on Fridays", "007"]),
+    "mcp-memory-service.json": ("mcp-memory-service", ["Café opens at 8"]),
+    "claude-mem.json": ("claude-mem", ["Café fix\nRounded twice\n- Round once", "Learned: Totals are cents"]),
+    "claude-code/tests.md": ("claude-code", ["Run make check\n\nIt needs a café database."]),
+    "basic-memory/coffee.md": (
+        "basic-memory",
+        ["Pour over #brewing", "pairs_with Cake", "# Coffee\n\nCafé notes.\n\n- [ ] buy filters"],
+    ),
+}
+
+
+def reading_of(data, encoding=None, **options):
+    data = data.encode() if isinstance(data, str) else data
+    return read(Source("in", data=data, encoding=encoding), None, Options(**options))
+
+
+def records(data, **options):
+    reading = reading_of(data, **options)
+    assert reading.skips == []
+    return [found.record for found in reading.found]
+
+
+def zipped(files):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize("name", VALUES)
+def test_each_format_is_told_by_content_however_it_was_saved(name):
+    text = (FIXTURES / name).read_text("utf-8")
+    for ending in ("\n", "\r\n", "\r"):
+        for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "utf-32", "cp1252"):
+            reading = reading_of(text.replace("\n", ending).encode(encoding))
+            values = [found.record.value.replace(ending, "\n") for found in reading.found]
+            assert (reading.format, values) == VALUES[name]
+            assert any("Windows-1252" in note for note in reading.notes) == (encoding == "cp1252")
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize("above", ["", "Facts; March, 2026\n\n", "sep={}\n"])
+def test_a_spreadsheet_reads_like_the_clean_file(separator, above):
+    writer = csv.writer(text := io.StringIO(), delimiter=separator)
+    writer.writerow(["Valid From", " CONFIDENCE ", "Value", "Key", "Entity", "Checked by", ""])
+    for entity, key, value, confidence, start in list(csv.reader(io.StringIO(CSV)))[1:]:
+        writer.writerows([[start, confidence.replace(".", ","), value, key, entity + " ", "x", ""], [], [""] * 7])
+    assert records(above.format(separator) + text.getvalue()) == records(CSV)
+
+
+def test_values_stay_text():
+    bare = ["1e5", "1.10", "-0", "9" * 5000, "true", '{"price":1.10}']
+    texts = [*bare, "007", "NULL", "=SUM(A1)", " padded ", "x" * 200_000]
+    csv.writer(table := io.StringIO()).writerows([["entity", "key", "value"], *(["e", "k", text] for text in texts)])
+    lines = [f'{{"entity":"e","key":"k","value":{text if text in bare else json.dumps(text)}}}' for text in texts]
+    for data in (table.getvalue(), "\n".join(lines), "[\n" + ",\n".join(lines) + "\n]"):
+        assert [record.value for record in records(data)] == texts
+
+
+def test_a_bad_row_loses_only_itself():
+    reading = reading_of(
+        'entity,key,value,confidence\ne,a,"open\ne,b,2\ne,c,x,1,y\ne,,4\ne,d,"5" ,80%\ne,f,6,7\ne,g,"\n'
+    )
+    assert [(found.place.line, found.record.value) for found in reading.found] == [(3, "2"), (6, "5")]
+    assert [skip.place.line for skip in reading.skips] == [2, 4, 5, 7, 8]
+    assert "quote" in reading.skips[0].reason
+    assert [skip.place.line for skip in reading_of('[\n{"entity":"e","key":"k","value":1},\n7,\n{}]').skips] == [3, 4]
+
+
+def test_dates_are_never_guessed():
+    def start(text, **options):
+        return records(f"entity;key;value;valid_from\ne;k;v;{text}", **options)[0].valid_from[:16]
+
+    with pytest.raises(CommandError, match=r"in:2.*01/02/2026.*--date-order"):
+        start("01/02/2026")
+    assert start("01/02/2026", date_order="dmy") == start("1 Feb 2026") == start("2026/2/1") == "2026-02-01T00:00"
+    assert start("1/2/2026 3:04 PM", date_order="mdy") == start("2026-01-02T16:04:00+01:00") == "2026-01-02T15:04"
+    assert start("25.03.2026") == start("03/25/2026") == start("March 25, 2026") == "2026-03-25T00:00"
+    for text in ("01/02/26", "46023", "31/02/2026"):
+        assert "is not a date" in reading_of(f"entity,key,value,valid_from\ne,k,v,{text}").skips[0].reason
+
+
+def test_another_encoding_can_be_named():
+    assert records("entity,key,value\ne,k,привет".encode("cp1251"), encoding="cp1251")[0].value == "привет"
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (zipped({"xl/workbook.xml": ""}), "Save the sheet as CSV"),
+        (zipped({"photo.png": ""}), "Unpack it"),
+        (zipped({"memories.json": "{}"})[:-9], "cannot be unpacked"),
+        (zipped({"memories.json": " " * 2**21}), "limit of 1 MiB"),
+        (zipped({"memories.jsonl.gz": gzip.compress(b" " * 2**21)}), "limit of 1 MiB"),
+        (b"\xef\xbb\xbf\n", "is empty"),
+        (b"a,b,c\n", "header row"),
+        (b'{"name": 1}', "fields name"),
+        (b'[\n{"entity": "e",\n', "in:3 is not valid JSON"),
+        (b"entity,key,value,Value\n", "two value columns"),
+    ],
+    ids=lambda each: each if isinstance(each, str) else "",
+)
+def test_a_refusal_names_its_cause(data, cause, monkeypatch):
+    monkeypatch.setattr(archives, "MAX_EXPANDED_BYTES", 2**20)
+    with pytest.raises(CommandError, match=cause):
+        reading_of(data)
+
+
+def test_a_file_past_the_limit_is_refused(tmp_path):
+    with (path := tmp_path / "huge.csv").open("wb") as file:
+        file.truncate(source.MAX_BYTES + 1)
+    with pytest.raises(CommandError, match="limit of 1,024 MiB"):
+        read(Source.open(str(path)), None, Options())
+
+
+def test_an_openmemory_zip_names_its_user_and_drops_deleted_rows():
+    lines = gzip.compress((FIXTURES / "openmemory.jsonl").read_bytes())
+    reading = reading_of(zipped({"x/memories.json": '{"user": {"user_id": "u1"}}', "x/memories.jsonl.gz": lines}))
+    assert [(record.entity, record.key) for _, record in reading.found] == [("user:u1", f"mem0:c{n}") for n in (1, 3)]
+    assert [(str(skip.place), skip.expected) for skip in reading.skips] == [("in/x/memories.jsonl.gz:2", True)]
+
+
+TEXT = st.text(
+    st.sampled_from(',;|\t"\r\n {}[]\\\u2028é0=') | st.characters(codec="utf-8", min_codepoint=1), min_size=1
+)
+NAME = TEXT.map(str.strip).filter(bool)
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(st.tuples(NAME, NAME, TEXT), min_size=1, max_size=5),
+    st.sampled_from(",;\t|"),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+    st.booleans(),
+)
+def test_csv_and_json_lines_round_trip(rows, separator, encoding, escaped):
+    names = ("entity", "key", "value")
+    quoting = csv.QUOTE_ALL if escaped else csv.QUOTE_MINIMAL
+    csv.writer(table := io.StringIO(), delimiter=separator, quoting=quoting).writerows([names, *rows])
+    lines = "\n".join(json.dumps(dict(zip(names, row, strict=True)), ensure_ascii=escaped) for row in rows)
+    for text in (table.getvalue(), lines):
+        assert [(each.entity, each.key, each.value) for each in records(text.encode(encoding))] == rows
