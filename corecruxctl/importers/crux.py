@@ -146,7 +146,7 @@ def _fact(fact: Fields) -> Iterator[FactRecord]:
     fact.require_own_tenant()
     if not deleted and fact.text("value") is None:
         raise RecordError("it has no value")
-    version = fact.text("version") or ""
+    version = (fact.text("version") or "").removesuffix(".0")
     yield FactRecord(
         entity=entity,
         key=fact.required("key"),

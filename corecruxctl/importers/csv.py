@@ -62,6 +62,8 @@ def _header(source: Source) -> Header | None:
 def _rows(source: Source, header: Header, columns: list[str | None]) -> Iterator[Row | Skip]:
     for line, cells in _records(source, header):
         place = source.at(line)
+        if cells == ["```"]:
+            continue
         if cells is None:
             yield Skip(place, 'a quote opens here and does not close at the end of a cell; write a quote as ""')
         elif not "".join(cells).strip(" \t\xa0\x1a") or [table.column(cell[:40]) for cell in cells] == columns:
@@ -72,7 +74,7 @@ def _rows(source: Source, header: Header, columns: list[str | None]) -> Iterator
             fields = {name: cell for name, cell in zip(columns, cells, strict=False) if name and cell}
             if _looks_like_rows(fields.get("value", ""), header):
                 source.notes.append(f"{place}: the value spans lines that look like rows. Check its closing quote.")
-            yield Row(place, fields | {name: fields[name].strip() for name in ("entity", "key") if name in fields})
+            yield Row(place, fields)
 
 
 def _width(header: Header, cells: list[str]) -> int:

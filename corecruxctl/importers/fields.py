@@ -1,6 +1,7 @@
 """Turning another tool's fields into a fact's."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from hashlib import sha256
 from typing import Any, cast, get_args
@@ -135,5 +136,6 @@ def convert(
 
 def key_from(text: str) -> str:
     """The first words and a digest: the same text always gets the same key, and no other text does."""
+    text = unicodedata.normalize("NFC", text)
     words = "-".join(re.findall(r"\w+", text[:200].lower())[:4])[:32].strip("-")
     return f"{words or 'note'}-{sha256(text.encode(errors='surrogatepass')).hexdigest()[:12]}"

@@ -12,7 +12,8 @@ from corecruxctl.importers import Place, Skip
 from corecruxctl.importers.source import Source, unix_lines
 
 _SAMPLE = 20
-_SPACE = re.compile(r"[\s\ufeff\x1a]*")
+# Between records, comments and the fence of a pasted code block count as space.
+_SPACE = re.compile(r"(?:[\s\ufeff\x1a]+|(?://|```).*)*+")
 
 
 class Number(str):
@@ -49,8 +50,8 @@ def parse_line(place: Place, line: str) -> Row | Skip:
 def rows(source: Source, *lists: str) -> Iterator[Row | Skip]:
     """The objects of JSON Lines or of an array, or those of the first of `lists` that the one object holds."""
     if _is_lines(source):
-        return (parse_line(place, line) for place, line in source.lines())
-    if not source.head.startswith(("{", "[")):
+        return (parse_line(place, line) for place, line in _lines(source))
+    if not _start(source).startswith(("{", "[")):
         raise CommandError(f"{source.name} is not JSON. Leave out --format to have its format detected.")
     document = _document(source)
     return iter(next((document.lists[name] for name in lists if name in document.lists), document.rows))
@@ -58,19 +59,27 @@ def rows(source: Source, *lists: str) -> Iterator[Row | Skip]:
 
 def sample(source: Source, *lists: str) -> list[dict[str, Any]]:
     """The first few objects; none if the source is not JSON."""
-    if not _is_lines(source) and not re.match(r'\{\s*["}]|\[\s*[{\]]', source.head):
+    if not _is_lines(source) and not re.match(r'\{\s*["}]|\[\s*[{\]]', _start(source)):
         return []
     return [row.fields for row in islice(rows(source, *lists), _SAMPLE) if isinstance(row, Row)]
 
 
+def _lines(source: Source) -> Iterator[tuple[Place, str]]:
+    return ((place, line) for place, line in source.lines() if not _SPACE.fullmatch(line))
+
+
+def _start(source: Source) -> str:
+    return _SPACE.sub("", source.head, count=1)
+
+
 @lru_cache(maxsize=1)
 def _is_lines(source: Source) -> bool:
-    first = list(islice(source.lines(), _SAMPLE))
-    if len(first) < 2 or re.match(r"\[\s*\{", source.head) or first[0][1].rstrip().endswith(("{", "[")):
+    first = list(islice(_lines(source), _SAMPLE))
+    if len(first) < 2 or re.match(r"\[\s*\{", _start(source)) or first[0][1].rstrip().endswith(("{", "[")):
         return False
     parsed = [isinstance(parse_line(place, line), Row) for place, line in first if line.lstrip().startswith("{")]
     # Otherwise it is JSON inside something else, such as a code block or a quoted cell.
-    return any(parsed) and (source.head.startswith("{") or (len(parsed) > 1 and len(parsed) >= len(first) - 2))
+    return any(parsed) and (_start(source).startswith("{") or (len(parsed) > 1 and len(parsed) >= len(first) - 2))
 
 
 def _row(place: Place, value: Any) -> Row | Skip:

@@ -37,8 +37,8 @@ def facts(row: Fields) -> Iterator[FactRecord]:
     if (value := row.text("value")) is None:
         raise RecordError("it has no value")
     yield FactRecord(
-        entity=entity,
-        key=key,
+        entity=entity.strip(),
+        key=key.strip(),
         value=value,
         confidence=row.confidence(),
         horizon_class=row.horizon(),

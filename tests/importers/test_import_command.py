@@ -98,3 +98,13 @@ def test_nothing_readable_fails_and_says_why(shared_daemon):
     assert "it has no key" in ctl("memory", "import", "-", stdin="entity,key,value\ne,,v", expect=1).stderr
     unsigned = ctl("memory", "import", FIXTURES / "facts.csv", "--expect-pubkey-hex", "00" * 32, expect=1)
     assert "not a signed pack" in unsigned.stderr
+
+
+def test_a_pack_of_imported_facts_adds_nothing_to_its_own_store(shared_daemon, tmp_path):
+    machine = shared_daemon.machine
+    machine.ctl("memory", "import", "-", "--entity", "packed", stdin="Key;Value\nagent;007")
+    assert values(shared_daemon, "packed") == {"agent": "007"}
+    machine.ctl("memory", "export", "--out", tmp_path / "renamed.txt")
+    report = machine.ctl_json("memory", "import", tmp_path / "renamed.txt")
+    assert (report["format"], report["imported_facts"]) == ("cruxpack", 0)
+    assert report["pack_hash"].startswith("blake3:")

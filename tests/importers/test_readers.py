@@ -71,6 +71,17 @@ def test_a_spreadsheet_reads_like_the_clean_file(separator, above):
     assert records(above.format(separator) + text.getvalue()) == records(CSV)
 
 
+@pytest.mark.parametrize("name", ["facts.csv", "facts.jsonl", "mem0.json"])
+def test_a_pasted_code_block_reads_like_its_content(name):
+    text = (FIXTURES / name).read_text("utf-8")
+    assert records(f"```json\n// exported today\n{text}```\n") == records(text)
+
+
+def test_a_derived_key_does_not_depend_on_how_accents_are_encoded():
+    text = (FIXTURES / "server-memory.jsonl").read_text("utf-8")
+    assert [each.key for each in records(text.replace("é", "e\u0301"))] == [each.key for each in records(text)]
+
+
 def test_values_stay_text():
     bare = ["1e5", "1.10", "-0", "9" * 5000, "true", '{"price":1.10}']
     texts = [*bare, "007", "NULL", "=SUM(A1)", " padded ", "x" * 200_000]
