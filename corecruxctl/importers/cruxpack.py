@@ -39,7 +39,7 @@ def read(source: Source, options: Options) -> Iterator[Item]:
             "pack_passport_fpr": manifest.passport_fpr,
             "pack_public_key_hex": manifest.public_key_hex,
             "signer_pin": "pinned" if pinned else "unpinned",
-            "pack_store_id": pack.origin,
+            "origin": pack.origin,
         },
     )
     yield from _records(source, "facts", pack.sections.facts, FactRecord)
