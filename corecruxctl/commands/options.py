@@ -19,6 +19,15 @@ Token = Annotated[
         "--token", metavar="TOKEN", help="Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login."
     ),
 ]
+DataDir = Annotated[
+    Path | None,
+    typer.Option(
+        "--data-dir",
+        metavar="DIR",
+        callback=lambda path: path and path.expanduser(),
+        help="Work on this data directory, not through a daemon.",
+    ),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Go ahead without asking.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would happen and change nothing.")]

@@ -50,7 +50,7 @@ class Journal:
         self.data_dir = reading.path.parent
         self.move_to(reading.end, _load_signer(self.data_dir, reading.end))
         if reading.torn_bytes:
-            _set_tail_aside(reading)
+            set_tail_aside(reading)
         self.log = FileLog(reading.path, self.position.hash)
         self._head_seq = reading.head.seq if reading.head else 0
         self.write_head()
@@ -105,7 +105,7 @@ def _create(data_dir: Path) -> None:
     sync_directory(data_dir.parent)
 
 
-def _set_tail_aside(reading: Reading) -> None:
+def set_tail_aside(reading: Reading) -> None:
     folder = reading.path.parent / SET_ASIDE_DIR
     folder.mkdir(mode=0o700, exist_ok=True)
     kept = folder / f"tail-after-{reading.end.seq}-{now_micros()}.partial"

@@ -5,9 +5,17 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from corecruxd.journal import signing
+from nacl.signing import SigningKey
+
+from corecruxd.files import sync_directory
+from corecruxd.journal import head, signing
 from corecruxd.journal.chain import Position
+from corecruxd.journal.commit import Commit
 from corecruxd.journal.entry import KEY_CHANGE, BadEntry, Entry, parse
+from corecruxd.journal.errors import StoreError
+from corecruxd.journal.filelog import FileLog
+from corecruxd.journal.journal import replay, set_tail_aside
+from corecruxd.journal.recovery import Reading
 from corecruxd.wire.integrity import Handover, Keys, StoreKey
 
 _ENTRY_START = re.compile(rb'\{"header":\{"seq":(\d{1,18}),"kind":"(?:(genesis|format|key|gap)")?')
@@ -72,3 +80,36 @@ def identity_entries(journal: Path, before_seq: int | None = None) -> Iterator[E
                 if found[2]:
                     with contextlib.suppress(BadEntry):
                         yield parse(line)
+
+
+def held_keys(data_dir: Path) -> list[signing.Signer]:
+    signers = []
+    for path in sorted((data_dir / "keys").glob("*.key")):
+        with contextlib.suppress(ValueError):
+            signers.append(signing.Signer(SigningKey(bytes.fromhex(path.read_text()))))
+    return signers
+
+
+def remove_keys(data_dir: Path, retired: Iterable[str]) -> None:
+    """Call only once the entry that retires them is durable."""
+    for public_key in retired:
+        signing.key_path(data_dir, public_key).unlink(missing_ok=True)
+    sync_directory(data_dir / "keys")
+
+
+def start_epoch(data_dir: Path) -> Entry:
+    """Go on under a new key that no earlier one vouches for. The caller holds the directory's lock."""
+    reading = Reading(data_dir)
+    for _ in replay(reading, Position()):
+        pass
+    if signing.Signer.load(data_dir, reading.end.public_key):
+        raise StoreError("The signing key is not lost. Run `corecruxctl key rotate` without --lost.")
+    if reading.torn_bytes:
+        set_tail_aside(reading)
+    signer, commit = signing.Signer.create(data_dir), Commit(reading.end)
+    entry = commit.add(KEY_CHANGE, meta={"public_key": signer.public_key, "lost": True})
+    end = commit.seal(signer)
+    with contextlib.closing(FileLog(reading.path, reading.end.hash)) as log:
+        log.append([entry.line()], reading.end.hash, end.hash)
+    head.write_head(data_dir, head.sign_head(end.store, end.format, end.seq, end.hash, signer))
+    return entry

@@ -22,6 +22,11 @@ if TYPE_CHECKING:
     from corecruxd.offline.backup import record_backup as record_backup
     from corecruxd.offline.backup import write_backup as write_backup
     from corecruxd.offline.restore import restore_backup as restore_backup
+    from corecruxd.offline.integrity import check_receipt as check_receipt
+    from corecruxd.offline.integrity import repair_store as repair_store
+    from corecruxd.offline.integrity import start_epoch as start_epoch
+    from corecruxd.offline.integrity import store_keys as store_keys
+    from corecruxd.offline.integrity import verify_store as verify_store
     from corecruxd.offline.session import Opened as Opened
     from corecruxd.offline.session import opened as opened
 
@@ -42,6 +47,7 @@ _LAZY = {
     "corecruxd.offline.packs": ("BadPack", "Pack", "open_pack", "verify_context"),
     "corecruxd.offline.backup": ("check_backup", "has_store", "record_backup", "write_backup"),
     "corecruxd.offline.restore": ("restore_backup",),
+    "corecruxd.offline.integrity": ("check_receipt", "repair_store", "start_epoch", "store_keys", "verify_store"),
     "corecruxd.offline.session": ("Opened", "opened"),
 }
 

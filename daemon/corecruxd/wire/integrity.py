@@ -171,7 +171,7 @@ class Receipt(Message, kw_only=True):
     body: str | None = None
     salt: str | None = None
     # Oldest first, ending in `public_key`.
-    handovers: list[Handover] = []
+    handovers: list[Handover] = msgspec.field(default_factory=list)
 
 
 class ShownReceipt(Receipt, kw_only=True):

@@ -1,0 +1,102 @@
+"""`corecruxctl key`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from corecruxctl.commands.options import DataDir, DryRun, Json, Token, Url, Yes, new_app
+from corecruxctl.errors import CommandError, UsageError
+from corecruxctl.output import confirm, note, print_fields, print_json, say
+
+if TYPE_CHECKING:
+    from corecruxd.wire.integrity import Keys
+
+app = new_app()
+
+
+@app.callback()
+def key() -> None:
+    """Show and change the key that signs the store."""
+
+
+@app.command()
+def show(data_dir: DataDir = None, url: Url = None, token: Token = None, as_json: Json = False) -> None:
+    """Show the public key, and those the store had before."""
+    keys = _current(data_dir, url, token)
+    print_json(keys) if as_json else _print(keys)
+
+
+@app.command()
+def rotate(
+    lost: Annotated[
+        bool, typer.Option("--lost", help="The private key is gone: start a new epoch. The daemon must be stopped.")
+    ] = False,
+    data_dir: DataDir = None,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """Change the signing key, and delete the old private key.
+
+    The old key signs the hand-over, so receipts and --expect-key still hold with it. After --lost they do not.
+    """
+    from corecruxctl.client.target import store_at
+    from corecruxctl.localdaemon import place
+    from corecruxd import offline
+    from corecruxd.wire.base import Empty
+    from corecruxd.wire.integrity import ROTATE_KEY
+
+    if lost and url is not None:
+        raise UsageError("A running daemon still holds its key, so it needs no new epoch. Leave out --lost.")
+    directory = data_dir or place.data_dir() if lost else data_dir
+    old = _current(directory, url, token)
+    if lost and old.private_key_present:
+        raise CommandError("The signing key is not lost. Run `corecruxctl key rotate` without --lost.")
+    if lost and directory and offline.holder(directory):
+        raise CommandError("The running daemon still holds its key. Leave it running, and rotate without --lost.")
+    change = "Start a new epoch, which no earlier key vouches for" if lost else f"Retire and delete {old.fingerprint}"
+    if dry_run:
+        print_json(old) if as_json else say(f"{change}: not done, as this is a dry run.")
+        return
+    confirm(f"{change}?", yes=yes)
+    if lost and directory:
+        new = offline.start_epoch(directory)
+    else:
+        with store_at(url, token, directory) as store:
+            new = store.call(ROTATE_KEY, Empty())
+    print_json(new) if as_json else _print(new)
+    note("Write down the new public key, and make a new backup of the private one.")
+
+
+def _current(data_dir: Path | None, url: str | None, token: str | None) -> "Keys":
+    from corecruxctl.client.http import connect
+    from corecruxd import offline
+    from corecruxd.wire.base import Empty
+    from corecruxd.wire.integrity import GET_KEYS
+
+    if data_dir is None:
+        with connect(url, token) as client:
+            return client.call(GET_KEYS, Empty())
+    if url is not None:
+        raise UsageError("Give --url or --data-dir, not both.")
+    return offline.store_keys(data_dir)
+
+
+def _print(keys: "Keys") -> None:
+    print_fields(
+        [
+            ("store", keys.store),
+            ("public key", keys.public_key),
+            ("fingerprint", keys.fingerprint),
+            ("epoch", keys.epoch),
+            ("private key", None if keys.private_key_present else "missing from keys/"),
+            ("receipt", keys.receipt_id),
+            *(
+                ("earlier", f"{old.public_key} (epoch {old.epoch}, from entry {old.since_seq})")
+                for old in keys.keys[:-1]
+            ),
+        ]
+    )

@@ -1,0 +1,138 @@
+"""`corecruxctl receipt`"""
+
+import json
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from corecruxctl.commands.options import DataDir, Json, Token, Url, Yes, new_app
+from corecruxctl.commands.verify_store import checked_key
+from corecruxctl.errors import CommandError
+from corecruxctl.output import confirm, note, plural, print_fields, print_json, say
+
+if TYPE_CHECKING:
+    from corecruxd.wire.integrity import Receipt, Verdict
+
+_MOST_TARGETS_SHOWN = 50
+
+app = new_app()
+
+
+@app.callback()
+def receipt() -> None:
+    """Show, save and verify the signed receipt of a change."""
+
+
+@app.command()
+def show(
+    receipt_id: Annotated[str, typer.Argument(metavar="ID", help="The rcpt_ id that a write returned.")],
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Save it, to verify anywhere.")] = None,
+    data_dir: DataDir = None,
+    yes: Yes = False,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """Show a receipt, or save it to a file."""
+    import msgspec
+
+    from corecruxctl.files import replace_file
+    from corecruxd import offline
+
+    found = _fetch(receipt_id, url, token, data_dir)
+    verdict = offline.check_receipt(found)
+    if not verdict.ok:
+        raise CommandError(f"The receipt that came back does not hold. {verdict.detail}")
+    if out:
+        data = msgspec.json.format(msgspec.json.encode(found)) + b"\n"
+        if out.is_file() and out.read_bytes() != data:
+            confirm(f"Overwrite {out}?", yes=yes)
+        replace_file(out, data)
+        note(f"Saved {out}. Check it with `corecruxctl receipt verify FILE --public-key KEY`.")
+    print_json(found) if as_json else _print_attested(verdict)
+
+
+@app.command()
+def verify(
+    source: Annotated[str, typer.Argument(metavar="FILE|ID", help="A saved receipt, an export of many, or an id.")],
+    public_key: Annotated[
+        str | None, typer.Option(metavar="KEY", help="The store's public key or fingerprint, as you wrote it down.")
+    ] = None,
+    data_dir: DataDir = None,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """Verify a receipt. A file needs no daemon and no store."""
+    from corecruxctl.receipt_files import read_receipts
+    from corecruxd import offline
+
+    key = checked_key(public_key, "--public-key")
+    is_id = source.strip().startswith("rcpt_") and not Path(source).suffix and not Path(source).exists()
+    receipts = [_fetch(source, url, token, data_dir)] if is_id else read_receipts(Path(source))
+    count, failed = 0, []
+    for each in receipts:
+        count, verdict = count + 1, offline.check_receipt(each, key)
+        failed += [] if verdict.ok else [verdict]
+    if count == 1:
+        print_json(verdict) if as_json else _print_verdict(verdict)
+    elif as_json:
+        print_json({"ok": not failed, "pinned": bool(key) and not failed, "receipts": count, "failed": failed})
+    else:
+        say(f"FAILED: {len(failed):,} of {count:,} receipts" if failed else f"OK: {count:,} receipts. {verdict.detail}")
+        for bad in failed[:_MOST_TARGETS_SHOWN]:
+            print_fields([(f"  {bad.error_code}", f"{bad.receipt_id}: {bad.detail}")])
+    if failed:
+        raise typer.Exit(1)
+
+
+def _fetch(receipt_id: str, url: str | None, token: str | None, data_dir: Path | None) -> "Receipt":
+    import msgspec
+
+    from corecruxctl.client.target import store_at
+    from corecruxd.wire.integrity import GET_RECEIPT, Receipt, ReceiptId
+
+    with store_at(url, token, data_dir) as store:
+        shown = store.call(GET_RECEIPT, ReceiptId(receipt_id.strip()))
+    if shown.receipt_id != receipt_id.strip():
+        raise CommandError("The daemon answered with the receipt of another change.")
+    # Without the fields that no signature covers.
+    return msgspec.convert(msgspec.to_builtins(shown), Receipt)
+
+
+def _print_verdict(verdict: "Verdict") -> None:
+    if not verdict.ok:
+        say(f"FAILED: {verdict.detail} ({verdict.error_code})")
+        return
+    say(f"OK. {verdict.detail}" + ("" if verdict.pinned else " Pass --public-key to check who signed it."))
+    _print_attested(verdict)
+
+
+def _print_attested(verdict: "Verdict") -> None:
+    header: dict[str, Any] = verdict.attested or {}
+    targets = header.get("targets", [])
+    fields = [
+        ("receipt", verdict.receipt_id),
+        ("store", verdict.store),
+        ("signed by", verdict.public_key),
+        ("entry", header["seq"]),
+        ("kind", header["kind"]),
+        ("time", _time(header.get("at") or header["clock"])),
+        *((name, header.get(name)) for name in ("tenant", "actor", "record", "version")),
+        ("supersedes", " ".join(header.get("supersedes", [])) or None),
+        ("meta", json.dumps(header["meta"]) if header.get("meta") else None),
+        ("body", verdict.body),
+        *(("target", target) for target in targets[:_MOST_TARGETS_SHOWN]),
+    ]
+    if len(targets) > _MOST_TARGETS_SHOWN:
+        fields.append(("", f"and {plural(len(targets) - _MOST_TARGETS_SHOWN, 'more target')}; --json lists them all"))
+    print_fields(fields)
+
+
+def _time(micros: int) -> str:
+    try:
+        return (datetime.fromtimestamp(0, UTC) + timedelta(microseconds=micros)).isoformat(timespec="seconds")
+    except OverflowError:
+        return str(micros)

@@ -1,0 +1,36 @@
+"""The `verify-store` action. It runs in a process of its own, so that the daemon goes on answering."""
+
+import asyncio
+import contextlib
+import sys
+
+import msgspec
+
+from corecruxd.core.jobs import Job, JobType
+from corecruxd.wire.integrity import Report, VerifyOptions
+from corecruxd.wire.problems import Problem
+
+_LONGEST_LINE = 64 << 20
+
+
+async def _run(job: Job, options: VerifyOptions) -> Report:
+    # -P keeps the working directory out of the module path.
+    command = ("-P", "-m", "corecruxd.offline.integrity", job.store.journal.data_dir, msgspec.json.encode(options))
+    process = await asyncio.create_subprocess_exec(
+        sys.executable, *command, stdin=asyncio.subprocess.DEVNULL, stdout=asyncio.subprocess.PIPE, limit=_LONGEST_LINE
+    )
+    try:
+        # Each line is a string that tells the progress, until the report.
+        while process.stdout and (line := await process.stdout.readline()).endswith(b"\n"):
+            said: str | Report = msgspec.json.decode(line, type=str | Report)
+            if isinstance(said, Report):
+                return said
+            job.progress = said
+    finally:
+        with contextlib.suppress(ProcessLookupError):
+            process.kill()
+        await process.wait()
+    raise Problem(500, "The verification ended without a result. See `corecruxctl daemon logs`.")
+
+
+JOB = JobType(VerifyOptions, _run, read_only=True)

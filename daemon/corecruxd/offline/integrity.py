@@ -1,0 +1,122 @@
+"""Verification, repair and keys, on a data directory. The daemon runs this module to verify its own."""
+
+import contextlib
+import os
+import sqlite3
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import msgspec
+
+from corecruxd.journal import keys, repair, verify
+from corecruxd.journal.chain import Position
+from corecruxd.journal.errors import Damaged, StoreError
+from corecruxd.journal.filelog import FILE_NAME
+from corecruxd.journal.lock import DirectoryLock, Holder
+from corecruxd.journal.receipts import check
+from corecruxd.wire.integrity import Keys, Repair, Report, VerifyOptions
+
+Progress = Callable[[str], None]
+
+check_receipt = check
+
+
+def verify_store(data_dir: Path, options: VerifyOptions, progress: Progress) -> Report:
+    before = _identity(data_dir)
+    report = _verify_once(data_dir, options, progress)
+    # An append that fails is cut off again, and a daemon may start or compact meanwhile. Damage shows twice.
+    if not report.ok and _identity(data_dir) != before:
+        return _verify_once(data_dir, options, progress)
+    return report
+
+
+def _identity(data_dir: Path) -> tuple[int, int] | None:
+    with contextlib.suppress(OSError):
+        status = (data_dir / FILE_NAME).stat()
+        return status.st_size, status.st_mtime_ns
+    return None
+
+
+def _verify_once(data_dir: Path, options: VerifyOptions, progress: Progress) -> Report:
+    if not options.strict:
+        return verify.verify(data_dir, options, progress=progress)
+    # Imported late: they bring numpy and every domain, which the other checks do not need.
+    from corecruxd.domains import MODEL
+    from corecruxd.domains.integrity.derived_state import Comparison
+
+    began = time.monotonic()
+    if options.scope == "recent":
+        report = verify.verify(data_dir, options, progress=progress)
+        if report.first_seq > 1:
+            report.not_covered.append("derived state, which needs the whole journal (--scope all)")
+            return report
+    progress("Reading derived state")
+    comparison = Comparison(data_dir, MODEL)
+    report = verify.verify(data_dir, options, on_commit=comparison.apply, progress=progress)
+    progress("Comparing derived state")
+    comparison.conclude(report)
+    return verify.conclude(report, began)
+
+
+def repair_store(
+    data_dir: Path, agree: Callable[[Repair], bool], progress: Progress, *, signed_only: bool = False
+) -> Repair:
+    """`agree` sees the plan of a store that needs repair, and says whether to carry it out."""
+    from corecruxd.core import derived
+    from corecruxd.domains.integrity.derived_state import checkpoint, read_only
+
+    with _locked(data_dir):
+        found = verify.verify(data_dir, progress=progress)
+        report = Repair(data_dir=str(data_dir), needed=not found.ok, findings=found.findings)
+        if found.ok:
+            report.head, report.public_key, report.notes = found.head, found.public_key, found.notes
+            return report
+        witness: Position | None = None
+        with contextlib.suppress(sqlite3.Error, msgspec.DecodeError, TypeError), read_only(data_dir) as db:
+            witness = checkpoint(db)[1]
+        with repair.planned(data_dir, report, witness, signed_only=signed_only, progress=progress) as plan:
+            if agree(report):
+                progress("Writing the repaired journal")
+                plan.carry_out(data_dir / derived.DIRECTORY)
+        return report
+
+
+def store_keys(data_dir: Path) -> Keys:
+    """Works beside a daemon, and without the private key."""
+    _require_store(data_dir)
+    history = keys.KeyHistory(keys.identity_entries(data_dir / FILE_NAME))
+    if not history.keys:
+        raise Damaged(f"The journal in {data_dir} names no key. Run `corecruxctl verify-store`.")
+    return history.described(data_dir)
+
+
+def start_epoch(data_dir: Path) -> Keys:
+    with _locked(data_dir):
+        entry = keys.start_epoch(data_dir)
+        return msgspec.structs.replace(store_keys(data_dir), receipt_id=entry.receipt_id)
+
+
+def _require_store(data_dir: Path) -> None:
+    if not (data_dir / FILE_NAME).is_file():
+        raise StoreError(f"There is no {FILE_NAME} in {data_dir}. Check --data-dir, or restore a backup.")
+
+
+@contextlib.contextmanager
+def _locked(data_dir: Path) -> Iterator[None]:
+    _require_store(data_dir)
+    lock = DirectoryLock(data_dir, Holder(pid=os.getpid()))
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _tell(message: str | Report) -> None:
+    sys.stdout.buffer.write(msgspec.json.encode(message) + b"\n")
+    sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    _tell(verify_store(Path(sys.argv[1]), msgspec.json.decode(sys.argv[2], type=VerifyOptions), _tell))
