@@ -16,6 +16,7 @@ class BriefRequest(Message, kw_only=True):
     first_commit: str | None = None
     token_budget: Annotated[int, Meta(ge=100, le=2400)] = DEFAULT_BRIEF_BUDGET
     recover_session: Annotated[str | None, Meta(description="A session whose recovery record to include")] = None
+    dry_run: Annotated[bool, Meta(description="Do not record a project that is new")] = False
 
 
 class Brief(Message, kw_only=True):
