@@ -21,6 +21,7 @@ from tests.integrity.support import (
     write_lines,
 )
 from tests.support.inprocess import LocalStore
+from tests.support.machine import REPO
 
 
 def values_after(store):
@@ -175,3 +176,15 @@ def test_an_interrupted_repair_can_be_run_again(store, monkeypatch, failing):
         repaired(store)
     repaired(store)
     assert values_after(store) == VALUES
+
+
+def test_every_domain_folds_without_any_one_entry(tmp_path):
+    whole = fresh_copy(REPO / "tests" / "fixtures" / "store-format-1", tmp_path / "whole")
+    with LocalStore(whole, feature_legal_hold=True) as opened:
+        opened.call("release_hold", hold_id=opened.call("place_hold", tenant_id="default", reason="r").hold.hold_id)
+    lines = lines_of(whole)
+    for at in range(len(lines)):
+        store = fresh_copy(whole, tmp_path / "store")
+        write_lines(store, lines[:at] + lines[at + 1 :])
+        assert at + 1 in [loss.seq for loss in repaired(store).lost]
+        values_after(store)

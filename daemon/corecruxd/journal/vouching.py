@@ -121,8 +121,9 @@ class Candidates:
         entry = self.load(candidate)
         # Ed25519 is deterministic, so a key still at hand gives the same one. A retired key's can only be searched for.
         remade = {signer.sign(signing.commit_message(entry.hash)): signer.public_key for signer in signers}
-        for entry.sig in itertools.chain(remade, _one_digit_from(entry.sig or "") if search else ()):
-            at_head = head and (head.hash, head.public_key) == (entry.hash, remade.get(entry.sig))
+        for signature in itertools.chain(remade, _one_digit_from(entry.sig or "") if search else ()):
+            entry.sig = signature
+            at_head = head and (head.hash, head.public_key) == (entry.hash, remade.get(signature))
             if at_head or short(entry.link) in wanted:
                 candidate.offset, candidate.link, candidate.signed = self._put(entry), short(entry.link), True
                 return True

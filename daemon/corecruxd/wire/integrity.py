@@ -1,6 +1,6 @@
 """Verification, repair, signing keys and receipts."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta
@@ -203,7 +203,7 @@ class Verdict(msgspec.Struct, kw_only=True):
     receipt_id: str
     store: str
     public_key: str
-    attested: dict[str, object] | None = None
+    attested: dict[str, Any] | None = None
     body: str | None = None
 
 
