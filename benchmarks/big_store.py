@@ -1,7 +1,6 @@
-"""A large store, written straight to the journal: python -m benchmarks.big_store DIRECTORY FACTS [DELETED_SHARE]"""
+"""A large store, written straight to the journal."""
 
 import random
-import sys
 from pathlib import Path
 
 from corecruxd.core import aliases
@@ -50,7 +49,3 @@ def build(data_dir: Path, facts: int, deleted_share: float = 0.0) -> Position:
                 write(table.DELETE, tenant=tenant, actor=actor, targets=(record,))
     head.write_head(data_dir, head.sign_head(position.store, position.format, position.seq, position.hash, signer))
     return position
-
-
-if __name__ == "__main__":
-    build(Path(sys.argv[1]), int(sys.argv[2]), *map(float, sys.argv[3:4]))

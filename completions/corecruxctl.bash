@@ -3,7 +3,7 @@
 _corecruxctl_command() {
     case $1 in
     corecruxctl)
-        commands='start login logout whoami use auth token memory daemon hooks completions'
+        commands='start login logout whoami use auth token memory context verify-store repair-store receipt key daemon hooks compact hold backup restore admin completions'
         flags='-V --version -h --help'
         valued='' ;;
     'corecruxctl start')
@@ -75,7 +75,7 @@ _corecruxctl_command() {
         flags='--tenant --dry-run -y --yes --url --token --json --ca-file --insecure -h --help'
         valued='--tenant --url --token --ca-file' ;;
     'corecruxctl memory')
-        commands='add search ls show history edit pin rm undelete'
+        commands='add search ls show history edit pin rm undelete forget export import'
         flags='-h --help'
         valued='' ;;
     'corecruxctl memory add')
@@ -112,8 +112,64 @@ _corecruxctl_command() {
         valued='--url --token --ca-file' ;;
     'corecruxctl memory undelete')
         commands=''
-        flags='--url --token --json --ca-file --insecure -h --help'
-        valued='--url --token --ca-file' ;;
+        flags='--entity --prefix --entity-prefix --key --url --token --json --ca-file --insecure -h --help'
+        valued='--entity --prefix --entity-prefix --key --url --token --ca-file' ;;
+    'corecruxctl memory forget')
+        commands=''
+        flags='--entity --prefix --entity-prefix --key --every-owner --dry-run -y --yes --url --token --json --ca-file --insecure -h --help'
+        valued='--entity --prefix --entity-prefix --key --url --token --ca-file' ;;
+    'corecruxctl memory export')
+        commands=''
+        flags='--out --since --tenant --include-private --include-reserved --data-dir --dry-run -y --yes --url --token --json --ca-file --insecure -h --help'
+        valued='--out --since --tenant --data-dir --url --token --ca-file' ;;
+    'corecruxctl memory import')
+        commands=''
+        flags='--file --format --entity --project --tenant --map-principal --encoding --date-order --expect-pubkey-hex --dry-run --url --token --json --ca-file --insecure -h --help'
+        valued='--file --format --entity --project --tenant --map-principal --encoding --date-order --expect-pubkey-hex --url --token --ca-file' ;;
+    'corecruxctl context')
+        commands='export verify'
+        flags='-h --help'
+        valued='' ;;
+    'corecruxctl context export')
+        commands=''
+        flags='--out --since --tenant --include-private --include-reserved --data-dir --dry-run -y --yes --url --token --json --ca-file --insecure -h --help'
+        valued='--out --since --tenant --data-dir --url --token --ca-file' ;;
+    'corecruxctl context verify')
+        commands=''
+        flags='--expect-pubkey-hex --json -h --help'
+        valued=--expect-pubkey-hex ;;
+    'corecruxctl verify-store')
+        commands=''
+        flags='--data-dir --scope --mode --sample-rate --strict --expect-head --expect-key --shard --url --token --json --ca-file --insecure -h --help'
+        valued='--data-dir --scope --mode --sample-rate --expect-head --expect-key --shard --url --token --ca-file' ;;
+    'corecruxctl repair-store')
+        commands=''
+        flags='--data-dir --signed-only --dry-run -y --yes --json -h --help'
+        valued=--data-dir ;;
+    'corecruxctl receipt')
+        commands='show verify'
+        flags='-h --help'
+        valued='' ;;
+    'corecruxctl receipt show')
+        commands=''
+        flags='--out --data-dir -y --yes --url --token --json --ca-file --insecure -h --help'
+        valued='--out --data-dir --url --token --ca-file' ;;
+    'corecruxctl receipt verify')
+        commands=''
+        flags='--public-key --data-dir --url --token --json --ca-file --insecure -h --help'
+        valued='--public-key --data-dir --url --token --ca-file' ;;
+    'corecruxctl key')
+        commands='show rotate'
+        flags='-h --help'
+        valued='' ;;
+    'corecruxctl key show')
+        commands=''
+        flags='--data-dir --url --token --json --ca-file --insecure -h --help'
+        valued='--data-dir --url --token --ca-file' ;;
+    'corecruxctl key rotate')
+        commands=''
+        flags='--lost --data-dir --dry-run -y --yes --url --token --json --ca-file --insecure -h --help'
+        valued='--data-dir --url --token --ca-file' ;;
     'corecruxctl daemon')
         commands='init start stop restart status logs install-service uninstall-service config'
         flags='-h --help'
@@ -186,6 +242,50 @@ _corecruxctl_command() {
         commands=''
         flags='--user --project --dry-run --json -h --help'
         valued=--project ;;
+    'corecruxctl compact')
+        commands=''
+        flags='--reason --apply-retention --skip-held --override-holds --data-dir --dry-run -y --yes --url --token --json --ca-file --insecure -h --help'
+        valued='--reason --override-holds --data-dir --url --token --ca-file' ;;
+    'corecruxctl hold')
+        commands='place list release'
+        flags='-h --help'
+        valued='' ;;
+    'corecruxctl hold place')
+        commands=''
+        flags='--reason --prefix --entity-prefix --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--reason --prefix --entity-prefix --tenant --url --token --ca-file' ;;
+    'corecruxctl hold list')
+        commands=''
+        flags='--all --url --token --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
+    'corecruxctl hold release')
+        commands=''
+        flags='--dry-run -y --yes --url --token --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
+    'corecruxctl backup')
+        commands=''
+        flags='--out --data-dir --include-key --url --token --dry-run -y --yes --json --ca-file --insecure -h --help'
+        valued='--out --data-dir --url --token --ca-file' ;;
+    'corecruxctl restore')
+        commands=''
+        flags='--data-dir --later-from --expect-key --dry-run -y --yes --json -h --help'
+        valued='--data-dir --later-from --expect-key' ;;
+    'corecruxctl admin')
+        commands=action
+        flags='-h --help'
+        valued='' ;;
+    'corecruxctl admin action')
+        commands='submit status'
+        flags='-h --help'
+        valued='' ;;
+    'corecruxctl admin action submit')
+        commands=''
+        flags='--action-type --action-id --actor --reason --params-json --wait --url --token --json --ca-file --insecure -h --help'
+        valued='--action-type --action-id --actor --reason --params-json --url --token --ca-file' ;;
+    'corecruxctl admin action status')
+        commands=''
+        flags='--action-id --url --token --json --ca-file --insecure -h --help'
+        valued='--action-id --url --token --ca-file' ;;
     'corecruxctl completions')
         commands='install show'
         flags='-h --help'
@@ -229,12 +329,52 @@ _corecruxctl_value() {
     'corecruxctl memory pin --ca-file') offer=/file ;;
     'corecruxctl memory rm --ca-file') offer=/file ;;
     'corecruxctl memory undelete --ca-file') offer=/file ;;
+    'corecruxctl memory forget --ca-file') offer=/file ;;
+    'corecruxctl memory export --out') offer=/file ;;
+    'corecruxctl memory export --data-dir') offer=/directory ;;
+    'corecruxctl memory export --ca-file') offer=/file ;;
+    'corecruxctl memory import --file') offer=/file ;;
+    'corecruxctl memory import --project') offer=/directory ;;
+    'corecruxctl memory import --date-order') offer='dmy mdy' ;;
+    'corecruxctl memory import --ca-file') offer=/file ;;
+    'corecruxctl memory import #'0) offer=/file ;;
+    'corecruxctl context export --out') offer=/directory ;;
+    'corecruxctl context export --data-dir') offer=/directory ;;
+    'corecruxctl context export --ca-file') offer=/file ;;
+    'corecruxctl context verify #'0) offer=/directory ;;
+    'corecruxctl verify-store --data-dir') offer=/directory ;;
+    'corecruxctl verify-store --scope') offer='recent all' ;;
+    'corecruxctl verify-store --mode') offer='sampled full' ;;
+    'corecruxctl verify-store --ca-file') offer=/file ;;
+    'corecruxctl repair-store --data-dir') offer=/directory ;;
+    'corecruxctl receipt show --out') offer=/file ;;
+    'corecruxctl receipt show --data-dir') offer=/directory ;;
+    'corecruxctl receipt show --ca-file') offer=/file ;;
+    'corecruxctl receipt verify --data-dir') offer=/directory ;;
+    'corecruxctl receipt verify --ca-file') offer=/file ;;
+    'corecruxctl key show --data-dir') offer=/directory ;;
+    'corecruxctl key show --ca-file') offer=/file ;;
+    'corecruxctl key rotate --data-dir') offer=/directory ;;
+    'corecruxctl key rotate --ca-file') offer=/file ;;
     'corecruxctl daemon init --tls-cert') offer=/file ;;
     'corecruxctl daemon init --tls-key') offer=/file ;;
     'corecruxctl daemon init --ca-file') offer=/file ;;
     'corecruxctl hooks install --project') offer=/directory ;;
     'corecruxctl hooks status --project') offer=/directory ;;
     'corecruxctl hooks uninstall --project') offer=/directory ;;
+    'corecruxctl compact --data-dir') offer=/directory ;;
+    'corecruxctl compact --ca-file') offer=/file ;;
+    'corecruxctl hold place --ca-file') offer=/file ;;
+    'corecruxctl hold list --ca-file') offer=/file ;;
+    'corecruxctl hold release --ca-file') offer=/file ;;
+    'corecruxctl backup --out') offer=/file ;;
+    'corecruxctl backup --data-dir') offer=/directory ;;
+    'corecruxctl backup --ca-file') offer=/file ;;
+    'corecruxctl restore --data-dir') offer=/directory ;;
+    'corecruxctl restore --later-from') offer=/directory ;;
+    'corecruxctl restore #'0) offer=/file ;;
+    'corecruxctl admin action submit --ca-file') offer=/file ;;
+    'corecruxctl admin action status --ca-file') offer=/file ;;
     'corecruxctl completions install --shell') offer='bash zsh fish' ;;
     'corecruxctl completions show #'0) offer='bash zsh fish' ;;
     esac

@@ -29,6 +29,20 @@ set -g __corecruxctl_commands \
     'corecruxctl memory pin' \
     'corecruxctl memory rm' \
     'corecruxctl memory undelete' \
+    'corecruxctl memory forget' \
+    'corecruxctl memory export' \
+    'corecruxctl memory import' \
+    'corecruxctl context' \
+    'corecruxctl context export' \
+    'corecruxctl context verify' \
+    'corecruxctl verify-store' \
+    'corecruxctl repair-store' \
+    'corecruxctl receipt' \
+    'corecruxctl receipt show' \
+    'corecruxctl receipt verify' \
+    'corecruxctl key' \
+    'corecruxctl key show' \
+    'corecruxctl key rotate' \
     'corecruxctl daemon' \
     'corecruxctl daemon init' \
     'corecruxctl daemon start' \
@@ -47,6 +61,17 @@ set -g __corecruxctl_commands \
     'corecruxctl hooks install' \
     'corecruxctl hooks status' \
     'corecruxctl hooks uninstall' \
+    'corecruxctl compact' \
+    'corecruxctl hold' \
+    'corecruxctl hold place' \
+    'corecruxctl hold list' \
+    'corecruxctl hold release' \
+    'corecruxctl backup' \
+    'corecruxctl restore' \
+    'corecruxctl admin' \
+    'corecruxctl admin action' \
+    'corecruxctl admin action submit' \
+    'corecruxctl admin action status' \
     'corecruxctl completions' \
     'corecruxctl completions install' \
     'corecruxctl completions show'
@@ -149,9 +174,76 @@ set -g __corecruxctl_valued \
     'corecruxctl memory rm --url' \
     'corecruxctl memory rm --token' \
     'corecruxctl memory rm --ca-file' \
+    'corecruxctl memory undelete --entity' \
+    'corecruxctl memory undelete --prefix' \
+    'corecruxctl memory undelete --entity-prefix' \
+    'corecruxctl memory undelete --key' \
     'corecruxctl memory undelete --url' \
     'corecruxctl memory undelete --token' \
     'corecruxctl memory undelete --ca-file' \
+    'corecruxctl memory forget --entity' \
+    'corecruxctl memory forget --prefix' \
+    'corecruxctl memory forget --entity-prefix' \
+    'corecruxctl memory forget --key' \
+    'corecruxctl memory forget --url' \
+    'corecruxctl memory forget --token' \
+    'corecruxctl memory forget --ca-file' \
+    'corecruxctl memory export --out' \
+    'corecruxctl memory export --since' \
+    'corecruxctl memory export --tenant' \
+    'corecruxctl memory export --data-dir' \
+    'corecruxctl memory export --url' \
+    'corecruxctl memory export --token' \
+    'corecruxctl memory export --ca-file' \
+    'corecruxctl memory import --file' \
+    'corecruxctl memory import --format' \
+    'corecruxctl memory import --entity' \
+    'corecruxctl memory import --project' \
+    'corecruxctl memory import --tenant' \
+    'corecruxctl memory import --map-principal' \
+    'corecruxctl memory import --encoding' \
+    'corecruxctl memory import --date-order' \
+    'corecruxctl memory import --expect-pubkey-hex' \
+    'corecruxctl memory import --url' \
+    'corecruxctl memory import --token' \
+    'corecruxctl memory import --ca-file' \
+    'corecruxctl context export --out' \
+    'corecruxctl context export --since' \
+    'corecruxctl context export --tenant' \
+    'corecruxctl context export --data-dir' \
+    'corecruxctl context export --url' \
+    'corecruxctl context export --token' \
+    'corecruxctl context export --ca-file' \
+    'corecruxctl context verify --expect-pubkey-hex' \
+    'corecruxctl verify-store --data-dir' \
+    'corecruxctl verify-store --scope' \
+    'corecruxctl verify-store --mode' \
+    'corecruxctl verify-store --sample-rate' \
+    'corecruxctl verify-store --expect-head' \
+    'corecruxctl verify-store --expect-key' \
+    'corecruxctl verify-store --shard' \
+    'corecruxctl verify-store --url' \
+    'corecruxctl verify-store --token' \
+    'corecruxctl verify-store --ca-file' \
+    'corecruxctl repair-store --data-dir' \
+    'corecruxctl receipt show --out' \
+    'corecruxctl receipt show --data-dir' \
+    'corecruxctl receipt show --url' \
+    'corecruxctl receipt show --token' \
+    'corecruxctl receipt show --ca-file' \
+    'corecruxctl receipt verify --public-key' \
+    'corecruxctl receipt verify --data-dir' \
+    'corecruxctl receipt verify --url' \
+    'corecruxctl receipt verify --token' \
+    'corecruxctl receipt verify --ca-file' \
+    'corecruxctl key show --data-dir' \
+    'corecruxctl key show --url' \
+    'corecruxctl key show --token' \
+    'corecruxctl key show --ca-file' \
+    'corecruxctl key rotate --data-dir' \
+    'corecruxctl key rotate --url' \
+    'corecruxctl key rotate --token' \
+    'corecruxctl key rotate --ca-file' \
     'corecruxctl daemon init --name' \
     'corecruxctl daemon init --host' \
     'corecruxctl daemon init --public-url' \
@@ -164,6 +256,45 @@ set -g __corecruxctl_valued \
     'corecruxctl hooks install --endpoint' \
     'corecruxctl hooks status --project' \
     'corecruxctl hooks uninstall --project' \
+    'corecruxctl compact --reason' \
+    'corecruxctl compact --override-holds' \
+    'corecruxctl compact --data-dir' \
+    'corecruxctl compact --url' \
+    'corecruxctl compact --token' \
+    'corecruxctl compact --ca-file' \
+    'corecruxctl hold place --reason' \
+    'corecruxctl hold place --prefix' \
+    'corecruxctl hold place --entity-prefix' \
+    'corecruxctl hold place --tenant' \
+    'corecruxctl hold place --url' \
+    'corecruxctl hold place --token' \
+    'corecruxctl hold place --ca-file' \
+    'corecruxctl hold list --url' \
+    'corecruxctl hold list --token' \
+    'corecruxctl hold list --ca-file' \
+    'corecruxctl hold release --url' \
+    'corecruxctl hold release --token' \
+    'corecruxctl hold release --ca-file' \
+    'corecruxctl backup --out' \
+    'corecruxctl backup --data-dir' \
+    'corecruxctl backup --url' \
+    'corecruxctl backup --token' \
+    'corecruxctl backup --ca-file' \
+    'corecruxctl restore --data-dir' \
+    'corecruxctl restore --later-from' \
+    'corecruxctl restore --expect-key' \
+    'corecruxctl admin action submit --action-type' \
+    'corecruxctl admin action submit --action-id' \
+    'corecruxctl admin action submit --actor' \
+    'corecruxctl admin action submit --reason' \
+    'corecruxctl admin action submit --params-json' \
+    'corecruxctl admin action submit --url' \
+    'corecruxctl admin action submit --token' \
+    'corecruxctl admin action submit --ca-file' \
+    'corecruxctl admin action status --action-id' \
+    'corecruxctl admin action status --url' \
+    'corecruxctl admin action status --token' \
+    'corecruxctl admin action status --ca-file' \
     'corecruxctl completions install --shell'
 
 # Is the cursor in the wanted command and, given a test such as `-eq 0`, at such an argument?
@@ -199,8 +330,18 @@ complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a use -d 'Mak
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a auth -d 'Approve devices, end their access, and print credentials.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a token -d 'Create, list and revoke tokens for scripts and CI.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a memory -d 'Add, search, correct and remove facts.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a context -d 'Export memory with its proof, and verify such an export.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a verify-store -d 'Check that the store is whole and untampered.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a repair-store -d 'Salvage a damaged store, and list what was lost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a receipt -d 'Show, save and verify the signed receipt of a change.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a key -d 'Show and change the key that signs the store.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a daemon -d 'Run and configure this machine\'s daemon.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a hooks -d 'Install, check and remove the agent\'s hooks.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a compact -d 'Erase deleted records from disk.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a hold -d 'Place and release legal holds.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a backup -d 'Write a verified copy of the whole store to one file.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a restore -d 'Verify a backup and make it this machine\'s store.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a admin -d 'Run long jobs on the daemon, for scripts.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a completions -d 'Install shell completions and man pages.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl'" -s V -l version -d 'Show the version.'
 
@@ -337,7 +478,10 @@ complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory' -eq 0" -a hist
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory' -eq 0" -a edit -d 'Correct a fact; the old value stays in its history.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory' -eq 0" -a pin -d 'Pin a fact, so that new sessions are told it first.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory' -eq 0" -a rm -d 'Delete one version of a fact; undelete brings it back.'
-complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory' -eq 0" -a undelete -d 'Bring back a deleted fact; `ls --deleted` lists them.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory' -eq 0" -a undelete -d 'Bring back deleted facts; `ls --deleted` lists them.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory' -eq 0" -a forget -d 'Delete every version of an entity\'s facts, or of all under a prefix.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory' -eq 0" -a export -d 'Write your facts, their history and your sessions to a signed pack.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory' -eq 0" -a import -d 'Bring in a pack, another tool\'s memory, CSV or JSON.'
 
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory add'" -l confidence -x -d 'How sure this is.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory add'" -l horizon -x -a 'volatile medium stable none' -d 'Goes stale after a day, 35 days, a year, or never.'
@@ -415,11 +559,138 @@ complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory rm'" -l json -d
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory rm'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory rm'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
 
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory undelete'" -l entity -x -d 'Only this entity.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory undelete'" -l prefix -l entity-prefix -x -d 'Only entities that begin so.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory undelete'" -l key -x -d 'Only this key.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory undelete'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory undelete'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory undelete'" -l json -d 'Print the result as JSON.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory undelete'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory undelete'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory forget'" -l entity -x -d 'Only this entity.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory forget'" -l prefix -l entity-prefix -x -d 'Only entities that begin so.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory forget'" -l key -x -d 'Only this key.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory forget'" -l every-owner -d 'Others\' private facts too, unseen. Needs admin:write.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory forget'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory forget'" -s y -l yes -d 'Go ahead without asking.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory forget'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory forget'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory forget'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory forget'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory forget'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory export'" -l out -r -F -d 'The .cruxpack file to write.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory export'" -l since -x -d 'Only what changed from this RFC 3339 time on.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory export'" -l tenant -x -d 'The tenant. Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory export'" -l include-private -d 'Include your private facts.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory export'" -l include-reserved -d 'Include reserved entities, and with them paths of this host.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory export'" -l data-dir -x -a '(__fish_complete_directories)' -d 'Export from this store, even if it is stopped.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory export'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory export'" -s y -l yes -d 'Go ahead without asking.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory export'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory export'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory export'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory export'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory export'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory import'" -l file -r -F -d 'The same as PATH.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory import'" -l format -x -d 'Instead of detecting it: basic-memory, claude-code, claude-mem, crux, cruxpack, csv, json, mcp-memory-service, mem0, mem0-markdown, openmemory, server-memory.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory import'" -l entity -x -d 'The entity of facts that name none.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory import'" -l project -x -a '(__fish_complete_directories)' -d 'Like --entity, with this checkout\'s entity.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory import'" -l tenant -x -d 'The tenant to import. Default: yours.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory import'" -l map-principal -x -d 'Rename an owner or author; may be repeated.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory import'" -l encoding -x -d 'The text encoding, such as cp1252. Default: detect it.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory import'" -l date-order -x -a 'dmy mdy' -d 'Whether 01/02/2026 begins with the day or the month.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory import'" -l expect-pubkey-hex -x -d 'Accept only a pack signed by this public key.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory import'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory import'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory import'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory import'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory import'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory import'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory import' -eq 0" -F
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context' -eq 0" -a export -d 'Write a pack, the journal entries behind it, and a signed manifest of the two.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context' -eq 0" -a verify -d 'Check a context export\'s hashes and signatures, without a daemon. Exits 1 if anything is wrong.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context export'" -l out -x -a '(__fish_complete_directories)' -d 'The folder to write three files to.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context export'" -l since -x -d 'Only what changed from this RFC 3339 time on.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context export'" -l tenant -x -d 'The tenant. Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context export'" -l include-private -d 'Include your private facts.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context export'" -l include-reserved -d 'Include reserved entities, and with them paths of this host.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context export'" -l data-dir -x -a '(__fish_complete_directories)' -d 'Export from this store, even if it is stopped.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context export'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context export'" -s y -l yes -d 'Go ahead without asking.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context export'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context export'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context export'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context export'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context export'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context verify'" -l expect-pubkey-hex -x -d 'Fail unless this key signed it. Default: CRUX_CONTEXT_VERIFY_PASSPORT_HEX.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context verify'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context verify' -eq 0" -a '(__fish_complete_directories)'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl verify-store'" -l data-dir -x -a '(__fish_complete_directories)' -d 'Work on this data directory, not through a daemon.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl verify-store'" -l scope -x -a 'recent all' -d 'recent checks only the last 10,000 entries.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl verify-store'" -l mode -x -a 'sampled full' -d 'sampled checks the digests of only some bodies.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl verify-store'" -l sample-rate -x -d 'The share that sampled checks.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl verify-store'" -l strict -d 'Also check every signature, and derived state.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl verify-store'" -l expect-head -x -d 'Fail unless the store has only grown since this head.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl verify-store'" -l expect-key -x -d 'Fail unless this key signs it, or handed over to the signer.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl verify-store'" -l shard -x -d 'For older scripts. The store is one shard, 0.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl verify-store'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl verify-store'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl verify-store'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl verify-store'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl verify-store'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repair-store'" -l data-dir -x -a '(__fish_complete_directories)' -d 'Work on this data directory, not through a daemon.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repair-store'" -l signed-only -d 'Also drop the sound entries of a commit that lost its signature.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repair-store'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repair-store'" -s y -l yes -d 'Go ahead without asking.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repair-store'" -l json -d 'Print the result as JSON.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl receipt' -eq 0" -a show -d 'Show a receipt, or save it to a file.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl receipt' -eq 0" -a verify -d 'Verify a receipt. A file needs no daemon and no store.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl receipt show'" -l out -r -F -d 'Save it, to verify anywhere.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl receipt show'" -l data-dir -x -a '(__fish_complete_directories)' -d 'Work on this data directory, not through a daemon.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl receipt show'" -s y -l yes -d 'Go ahead without asking.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl receipt show'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl receipt show'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl receipt show'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl receipt show'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl receipt show'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl receipt verify'" -l public-key -x -d 'The store\'s public key or fingerprint, as you wrote it down.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl receipt verify'" -l data-dir -x -a '(__fish_complete_directories)' -d 'Work on this data directory, not through a daemon.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl receipt verify'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl receipt verify'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl receipt verify'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl receipt verify'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl receipt verify'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl key' -eq 0" -a show -d 'Show the public key, and those the store had before.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl key' -eq 0" -a rotate -d 'Change the signing key, and delete the old private key.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl key show'" -l data-dir -x -a '(__fish_complete_directories)' -d 'Work on this data directory, not through a daemon.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl key show'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl key show'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl key show'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl key show'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl key show'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl key rotate'" -l lost -d 'The private key is gone: start a new epoch. The daemon must be stopped.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl key rotate'" -l data-dir -x -a '(__fish_complete_directories)' -d 'Work on this data directory, not through a daemon.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl key rotate'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl key rotate'" -s y -l yes -d 'Go ahead without asking.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl key rotate'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl key rotate'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl key rotate'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl key rotate'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl key rotate'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
 
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl daemon' -eq 0" -a init -d 'Turn the local daemon into a shared one, with you as its admin.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl daemon' -eq 0" -a start -d 'Start the daemon in the background, unless it is running.'
@@ -490,6 +761,90 @@ complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hooks uninstall'" -l u
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hooks uninstall'" -l project -x -a '(__fish_complete_directories)' -d 'One project\'s .claude/settings.local.json. DIR defaults to this folder.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hooks uninstall'" -l dry-run -d 'Show what would happen and change nothing.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hooks uninstall'" -l json -d 'Print the result as JSON.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl compact'" -l reason -x -d 'Why. It is kept for good, so do not quote what you erase.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl compact'" -l apply-retention -d 'First delete facts older than retention_days.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl compact'" -l skip-held -d 'If a legal hold covers deleted facts, erase the others.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl compact'" -l override-holds -x -d 'Erase what that tenant\'s holds cover; a receipt lists it.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl compact'" -l data-dir -x -a '(__fish_complete_directories)' -d 'Work on a stopped store, not a daemon.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl compact'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl compact'" -s y -l yes -d 'Go ahead without asking.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl compact'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl compact'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl compact'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl compact'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl compact'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hold' -eq 0" -a place -d 'Place a legal hold on a tenant, or on some of its entities.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hold' -eq 0" -a list -d 'List the holds in force.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hold' -eq 0" -a release -d 'End a hold. Nothing is erased until the next compaction.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hold place'" -l reason -x -d 'Why, such as a case number.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hold place'" -l prefix -l entity-prefix -x -d 'Only entities that begin so; may repeat.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hold place'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hold place'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hold place'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hold place'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hold place'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hold place'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hold list'" -l all -d 'Include released holds.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hold list'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hold list'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hold list'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hold list'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hold list'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hold release'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hold release'" -s y -l yes -d 'Accepted for scripts; release never asks.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hold release'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hold release'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hold release'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hold release'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hold release'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl backup'" -l out -r -F -d 'The archive to write, such as crux.tar.gz.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl backup'" -l data-dir -x -a '(__fish_complete_directories)' -d 'Read this data directory. Default: this machine\'s.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl backup'" -l include-key -d 'Also copy the private signing key.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl backup'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl backup'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl backup'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl backup'" -s y -l yes -d 'Go ahead without asking.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl backup'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl backup'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl backup'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl restore'" -l data-dir -x -a '(__fish_complete_directories)' -d 'Restore into this data directory. Default: this machine\'s.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl restore'" -l later-from -x -a '(__fish_complete_directories)' -d 'Also take later deletions, and the key, from this directory.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl restore'" -l expect-key -x -d 'Refuse a backup that this public key did not sign.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl restore'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl restore'" -s y -l yes -d 'Go ahead without asking.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl restore'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl restore' -eq 0" -F
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl admin' -eq 0" -a action -d 'Submit a job, and ask how it went.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl admin action' -eq 0" -a submit -d 'Start an action, without asking. `corecruxctl compact` is the way that shows a plan first.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl admin action' -eq 0" -a status -d 'Show an action\'s progress or outcome. Exits 1 if it failed.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl admin action submit'" -l action-type -x -d 'compact-facts or verify-store.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl admin action submit'" -l action-id -x -d 'The same id again runs nothing twice.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl admin action submit'" -l actor -x -d 'Who asks, where there is no auth.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl admin action submit'" -l reason -x -d 'Why; compact-facts needs one.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl admin action submit'" -l params-json -x -d 'Such as {"dryRun": true}.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl admin action submit'" -l wait -d 'Wait for the end, and exit 1 if it failed.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl admin action submit'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl admin action submit'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl admin action submit'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl admin action submit'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl admin action submit'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl admin action status'" -l action-id -x -d 'The id that submit printed.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl admin action status'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl admin action status'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl admin action status'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl admin action status'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl admin action status'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
 
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl completions' -eq 0" -a install -d 'Copy completions and man pages to your own folders.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl completions' -eq 0" -a show -d 'Print a shell\'s completion script.'

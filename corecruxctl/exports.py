@@ -1,18 +1,17 @@
 """Saving the packs and context exports that a store streams."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 import msgspec
 
-from corecruxctl.client.http import Client, connect
-from corecruxctl.errors import CommandError, UsageError
+from corecruxctl.client.http import Client
+from corecruxctl.errors import CommandError
 from corecruxctl.files import writing
 from corecruxctl.output import progress
-from corecruxd import offline
 from corecruxd.wire import transfer as wire
 from corecruxd.wire.base import MIB, Download, Route
 
@@ -68,22 +67,6 @@ class Exporter(NamedTuple):
             show("Counting what to export")
             request = msgspec.structs.replace(self.request, destination=destination)
             self.store.download(route, request, take, tenant=self.tenant)
-
-
-@contextmanager
-def store_at(data_dir: Path | None, url: str | None, token: str | None) -> Iterator["Client | Opened"]:
-    """A stopped store is opened here; one that a daemon holds is reached through that daemon."""
-    if data_dir is not None:
-        if url is not None:
-            raise UsageError("Pass either --url or --data-dir, not both.")
-        holder = offline.holder(data_dir.expanduser())
-        if not (holder and holder.http_url):
-            with offline.opened(data_dir.expanduser(), offline.load_settings()) as store:
-                yield store
-            return
-        url = holder.http_url
-    with connect(url, token, timeout=600) as client:
-        yield client
 
 
 class _Frames:

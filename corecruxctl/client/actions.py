@@ -1,7 +1,5 @@
 """Running an admin action to its end."""
 
-import time
-from collections.abc import Callable
 from typing import Protocol
 
 from corecruxctl.output import progress
@@ -14,13 +12,15 @@ class Calls(Protocol):
 
     def call(self, route: Route[RequestT, ResultT], request: RequestT) -> ResultT: ...
 
+    def pause(self, seconds: float) -> None: ...
 
-def run(target: Calls, request: SubmitAction, *, pause: Callable[[float], None] = time.sleep) -> Action:
+
+def run(target: Calls, request: SubmitAction) -> Action:
     """The action once it has succeeded or failed. On a daemon it goes on even if this command is interrupted."""
     action, seconds = target.call(SUBMIT_ACTION, request).action, 0.02
     with progress() as show:
         while action.status in ("submitted", "running"):
             show(action.progress or "Working")
-            pause(seconds)
+            target.pause(seconds)
             action, seconds = target.call(GET_ACTION, ActionId(action.action_id)), min(seconds * 1.5, 0.5)
     return action

@@ -115,6 +115,10 @@ class Client:
             body, fields = fields, {}
         return self.send(route.method, self.url + path, params=fields, body=body, tenant=tenant, stream=stream)
 
+    def pause(self, seconds: float) -> None:
+        """Wait for the daemon to get on with a job."""
+        time.sleep(seconds)
+
     def rpc(self, mcp_url: str, method: str, params: Mapping[str, Any] | None = None) -> dict[str, Any]:
         """One JSON-RPC call to an MCP endpoint."""
         message = {"jsonrpc": "2.0", "id": next(self._request_ids), "method": method, "params": params or {}}

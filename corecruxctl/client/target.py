@@ -4,19 +4,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from corecruxctl.client.actions import Calls
-from corecruxctl.client.http import connect
+from corecruxctl.client.http import REPLY_SECONDS, Client, connect
 from corecruxctl.errors import UsageError
 from corecruxd import offline
 
 
 @contextmanager
-def store_at(url: str | None, token: str | None, data_dir: Path | None) -> Iterator[Calls]:
-    if data_dir is None:
-        with connect(url, token) as client:
-            yield client
-    elif url is not None:
-        raise UsageError("Give --url or --data-dir, not both.")
-    else:
-        with offline.opened(data_dir, offline.load_settings()) as store:
-            yield store
+def store_at(
+    url: str | None, token: str | None, data_dir: Path | None, *, timeout: float = REPLY_SECONDS
+) -> Iterator["Client | offline.Opened"]:
+    """A stopped store is opened here; one that a daemon holds is reached through that daemon."""
+    if data_dir is not None:
+        if url is not None:
+            raise UsageError("Pass either --url or --data-dir, not both.")
+        holder = offline.holder(data_dir.expanduser())
+        if not (holder and holder.http_url):
+            with offline.opened(data_dir.expanduser(), offline.load_settings()) as store:
+                yield store
+            return
+        url = holder.http_url
+    with connect(url, token, timeout=timeout) as client:
+        yield client

@@ -1,18 +1,16 @@
 """`corecruxctl compact`"""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from corecruxctl.commands.options import DryRun, Json, Token, Url, Yes, new_app
-from corecruxctl.errors import CommandError, UsageError
+from corecruxctl.errors import CommandError
 from corecruxctl.output import confirm, note, plural, print_json, say
 
 if TYPE_CHECKING:
-    from corecruxctl.client.actions import Calls
     from corecruxd.wire.erasure import Compaction
 
 app = new_app()
@@ -46,6 +44,7 @@ def compact(
     import msgspec
 
     from corecruxctl.client import actions
+    from corecruxctl.client.target import store_at
     from corecruxd.wire.actions import SubmitAction
     from corecruxd.wire.erasure import COMPACT, PLAN_COMPACTION, Compaction, CompactParams
 
@@ -56,7 +55,7 @@ def compact(
         gdpr_full_tenant_erasure=override_holds is not None,
         tenant_id=override_holds,
     )
-    with _target(url, token, data_dir) as (target, pause):
+    with store_at(url, token, data_dir) as target:
         plan = target.call(PLAN_COMPACTION, params)
         if dry_run and as_json:
             print_json(plan)
@@ -71,7 +70,7 @@ def compact(
             return
         confirm("Erase this? It cannot be undone.", yes=yes)
         submitted = SubmitAction(action_type=COMPACT, reason=reason, params=msgspec.to_builtins(params))
-        action = actions.run(target, submitted, pause=pause)
+        action = actions.run(target, submitted)
     if action.status != "succeeded":
         raise CommandError(f"Compaction failed. {action.error}")
     result = msgspec.convert(action.result, Compaction)
@@ -82,28 +81,6 @@ def compact(
     if result.legal_hold_overridden:
         say("That receipt lists every held record; save it with `corecruxctl receipt show ID --out FILE`.")
     _warn_of_copies(result, say)
-
-
-@contextmanager
-def _target(
-    url: str | None, token: str | None, data_dir: Path | None
-) -> Iterator[tuple["Calls", Callable[[float], None]]]:
-    import time
-
-    from corecruxctl.client.http import connect
-    from corecruxd import offline
-
-    if data_dir is None:
-        with connect(url, token) as client:
-            yield client, time.sleep
-    elif url is not None:
-        raise UsageError("Pass either --url or --data-dir, not both.")
-    elif (holder := offline.holder(data_dir.expanduser())) and holder.http_url:
-        with connect(holder.http_url, token) as client:
-            yield client, time.sleep
-    else:
-        with offline.opened(data_dir.expanduser(), offline.load_settings()) as store:
-            yield store, store.pause
 
 
 def _records(result: "Compaction") -> str:

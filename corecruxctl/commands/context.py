@@ -32,14 +32,15 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write a pack, the journal entries behind it, and a signed manifest of the two."""
-    from corecruxctl.exports import Exporter, store_at
+    from corecruxctl.client.target import store_at
+    from corecruxctl.exports import Exporter
     from corecruxd.wire.transfer import CONTEXT_FILES, ExportPack
 
     out = out.expanduser()
     if not dry_run and any((out / name).exists() for name in CONTEXT_FILES):
         confirm(f"Replace the export in {out}?", yes=yes)
     request = ExportPack(since=since, include_private=include_private, include_reserved=include_reserved)
-    with store_at(data_dir, url, token) as store:
+    with store_at(url, token, data_dir, timeout=600) as store:
         exporter = Exporter(store, request, tenant)
         report(exporter.preview() if dry_run else exporter.save_context(out), out, as_json)
 

@@ -37,14 +37,15 @@ def export(
 
     Deleted text is never in it. `memory import` reads it into another store.
     """
-    from corecruxctl.exports import Exporter, store_at
+    from corecruxctl.client.target import store_at
+    from corecruxctl.exports import Exporter
     from corecruxd.wire.transfer import ExportPack
 
     out = out.expanduser()
     if out.exists() and not dry_run:
         confirm(f"Replace {out}?", yes=yes)
     request = ExportPack(since=since, include_private=include_private, include_reserved=include_reserved)
-    with store_at(data_dir, url, token) as store:
+    with store_at(url, token, data_dir, timeout=600) as store:
         exporter = Exporter(store, request, tenant)
         report(exporter.preview() if dry_run else exporter.save_pack(out), out, as_json)
 

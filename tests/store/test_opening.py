@@ -192,12 +192,27 @@ def test_the_frozen_store_follows_the_documented_format():
     VerifyKey(bytes.fromhex(key)).verify(signed.encode(), bytes.fromhex(head["sig"]))
 
 
-def test_the_frozen_store_opens_whole_and_takes_writes(machine):
-    shutil.copytree(FIXTURES / "store-format-1", machine.data_dir)
+@pytest.mark.parametrize("name", ["store-format-1", "store-format-1-maintained"])
+def test_a_frozen_store_opens_whole_and_takes_writes(machine, name):
+    shutil.copytree(FIXTURES / name, machine.data_dir)
     daemon = machine.serve()
-    for request in json.loads((FIXTURES / "store-format-1.expected.json").read_text("utf-8")):
+    for request in json.loads((FIXTURES / f"{name}.expected.json").read_text("utf-8")):
         assert_holds(daemon.get(request["path"], **request["params"]), request["reply"])
     assert daemon.put("api", "port", "7070")["version"] == 4
+    machine.ctl("verify-store", "--strict")
+
+
+def test_frozen_backups_packs_and_receipts_still_open(machine):
+    machine.ctl("receipt", "verify", FIXTURES / "receipt-v1.json")
+    machine.ctl("restore", FIXTURES / "backup-v1.tar.gz")
+    daemon = machine.serve()
+    machine.ctl("memory", "import", FIXTURES / "pack-v1.cruxpack", "--tenant", "other")
+    for tenant in ("default", "other"):
+        assert [fact["value"] for fact in daemon.get("/v1/facts/entity/moved", tenant_id=tenant)["facts"]] == [
+            "one",
+            "x",
+            "y",
+        ]
 
 
 def assert_holds(actual, expected):

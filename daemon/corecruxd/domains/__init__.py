@@ -1,7 +1,19 @@
 """Every domain of the product. Adding one means writing its module and naming it here."""
 
 from corecruxd.core.operations import model_of
-from corecruxd.domains import access, actions, backup, bootstrap, erasure, facts, integrity, projects, sessions, status, transfer
+from corecruxd.domains import (
+    access,
+    actions,
+    backup,
+    bootstrap,
+    erasure,
+    facts,
+    integrity,
+    projects,
+    sessions,
+    status,
+    transfer,
+)
 
 DOMAINS = (
     facts.DOMAIN,

@@ -13,20 +13,20 @@ if TYPE_CHECKING:
     from corecruxd.journal.lock import holder as holder
     from corecruxd.offline.access import check_settings as check_settings
     from corecruxd.offline.access import owner_token as owner_token
-    from corecruxd.offline.packs import BadPack as BadPack
-    from corecruxd.offline.packs import Pack as Pack
-    from corecruxd.offline.packs import open_pack as open_pack
-    from corecruxd.offline.packs import verify_context as verify_context
     from corecruxd.offline.backup import check_backup as check_backup
     from corecruxd.offline.backup import has_store as has_store
     from corecruxd.offline.backup import record_backup as record_backup
     from corecruxd.offline.backup import write_backup as write_backup
-    from corecruxd.offline.restore import restore_backup as restore_backup
     from corecruxd.offline.integrity import check_receipt as check_receipt
     from corecruxd.offline.integrity import repair_store as repair_store
     from corecruxd.offline.integrity import start_epoch as start_epoch
     from corecruxd.offline.integrity import store_keys as store_keys
     from corecruxd.offline.integrity import verify_store as verify_store
+    from corecruxd.offline.packs import BadPack as BadPack
+    from corecruxd.offline.packs import Pack as Pack
+    from corecruxd.offline.packs import open_pack as open_pack
+    from corecruxd.offline.packs import verify_context as verify_context
+    from corecruxd.offline.restore import restore_backup as restore_backup
     from corecruxd.offline.session import Opened as Opened
     from corecruxd.offline.session import opened as opened
 

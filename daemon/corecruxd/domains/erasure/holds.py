@@ -8,6 +8,7 @@ from corecruxd.core.fold import Changes, Fold
 from corecruxd.core.operations import Operations
 from corecruxd.core.text import check_name, shorten
 from corecruxd.core.times import format_time
+from corecruxd.domains.integrity.receipts import receipt_for
 from corecruxd.journal import receipts
 from corecruxd.journal.entry import Entry, new_id
 from corecruxd.wire import erasure as wire
@@ -87,7 +88,7 @@ def _changed(call: Call, hold_id: str, receipt_id: str) -> wire.HoldChange:
     """Signed only once the entry is durable."""
     journal = call.store.journal
     entry = journal.entry(receipts.seq_of(receipt_id) or 0)
-    receipt = entry and receipts.sign(journal.position, journal.signer, entry, with_body=True)
+    receipt = entry and receipt_for(call.store, entry, with_body=True)
     return wire.HoldChange(
         schema=_HOLD_SCHEMA, hold=_within_reach(call)[hold_id], receipt_record_id=receipt_id, receipt=receipt
     )
