@@ -35,6 +35,7 @@ COMMANDS = {
     "receipt": Entry("receipt", "Show, save and verify the signed receipt of a change."),
     "key": Entry("key", "Show and change the key that signs the store."),
     "daemon": Entry("daemon", "Run and configure this machine's daemon."),
+    "machine": Entry("machine", "See the machines that use a daemon."),
     "hooks": Entry("hooks", "Install, check and remove the agent's hooks."),
     "compact": Entry("compact", "Erase deleted records from disk."),
     "hold": Entry("hold", "Place and release legal holds."),

@@ -22,8 +22,11 @@ from corecruxd.auth.caller import PUBLIC, READ, SIGNED_IN, STRANGER, Caller
 from corecruxd.auth.peers import Connection, connection_from
 from corecruxd.core.store import Store
 from corecruxd.domains.access.gate import Gate
+from corecruxd.domains.infra.presence import Presence
+from corecruxd.wire.infra import MACHINE_HEADER
 from corecruxd.wire.problems import Problem
 
+_MACHINE_HEADER = MACHINE_HEADER.lower().encode()
 _ON_THE_MCP_PORT = ("/mcp", "/healthz", "/readyz", "/register")
 
 logger = logging.getLogger(__name__)
@@ -103,6 +106,8 @@ class Application:
                 raise
             return msgspec.structs.replace(STRANGER, connection=connection)
         caller.require(endpoint.scopes)
+        if machine := connection.header(_MACHINE_HEADER):
+            self._store.view(Presence).hear(caller.tenant, machine)
         return caller
 
     async def _serve_openapi(self, caller: Caller, scope: Scope, receive: Receive, send: Send) -> None:

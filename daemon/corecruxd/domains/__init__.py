@@ -8,6 +8,7 @@ from corecruxd.domains import (
     bootstrap,
     erasure,
     facts,
+    infra,
     integrity,
     projects,
     sessions,
@@ -26,6 +27,7 @@ DOMAINS = (
     erasure.DOMAIN,
     transfer.DOMAIN,
     backup.DOMAIN,
+    infra.DOMAIN,
     # Last, so that its jobs are stopped first.
     actions.DOMAIN,
 )

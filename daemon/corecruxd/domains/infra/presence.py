@@ -1,0 +1,23 @@
+"""When each machine last called. Heartbeats are not journalled, so a restart forgets them."""
+
+import sqlite3
+from pathlib import Path
+
+from corecruxd.core.fold import View
+from corecruxd.journal.commit import now_micros
+from corecruxd.settings import Settings
+
+_MOST_MACHINES = 10_000
+_LONGEST_ID = 128
+
+
+class Presence(View):
+    def __init__(self, db: sqlite3.Connection, directory: Path, settings: Settings) -> None:
+        # Least recently heard first.
+        self.heard_at: dict[tuple[str, str], int] = {}
+
+    def hear(self, tenant: str, machine: str) -> None:
+        key = (tenant, machine[:_LONGEST_ID])
+        if not self.heard_at.pop(key, None) and len(self.heard_at) >= _MOST_MACHINES:
+            del self.heard_at[next(iter(self.heard_at))]
+        self.heard_at[key] = now_micros()
