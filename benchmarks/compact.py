@@ -37,7 +37,7 @@ def measure(machine: Machine, facts: int) -> int:
 
     def waits(number: int) -> tuple[float, float]:
         began = time.perf_counter()
-        daemon.recall(f"{number % facts})")
+        daemon.recall(f"{facts - 1 - number * 7919 % (facts // 2)})")
         read = time.perf_counter()
         daemon.put("benchmark", f"k{number}", "written meanwhile")
         return read - began, time.perf_counter() - read

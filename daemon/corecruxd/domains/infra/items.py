@@ -46,7 +46,8 @@ def present(call: Call, shelf: str, row: Row, *, with_value: bool) -> wire.Item:
     except (msgspec.DecodeError, RecursionError):
         error = (
             f"Version {row.version}, written by {row.actor or 'a local caller'} at {format_time(row.stored_at)[:19]}Z, "
-            f"is not a JSON object. Store it again from its machine, or run `corecruxctl {_COMMANDS[shelf]} rm {row.key}`."
+            "is not a JSON object. Store it again from its machine, "
+            f"or run `corecruxctl {_COMMANDS[shelf]} rm {row.key}`."
         )
     outline = {
         field: len(each) if isinstance(each, list) else each
