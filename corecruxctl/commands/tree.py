@@ -36,6 +36,7 @@ COMMANDS = {
     "key": Entry("key", "Show and change the key that signs the store."),
     "daemon": Entry("daemon", "Run and configure this machine's daemon."),
     "machine": Entry("machine", "See the machines that use a daemon."),
+    "session": Entry("session", "Carry the state of a piece of work between machines."),
     "hooks": Entry("hooks", "Install, check and remove the agent's hooks."),
     "compact": Entry("compact", "Erase deleted records from disk."),
     "hold": Entry("hold", "Place and release legal holds."),

@@ -1,0 +1,1 @@
+"""An agent's set-up as a bundle: capture, redact, merge."""

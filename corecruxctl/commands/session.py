@@ -1,0 +1,10 @@
+"""`corecruxctl session`"""
+
+from corecruxctl.commands.options import new_app
+
+app = new_app()
+
+
+@app.callback()
+def session() -> None:
+    """Carry a piece of work's state between machines."""
