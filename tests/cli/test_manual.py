@@ -42,7 +42,7 @@ def test_help_text_is_never_read_as_markup(machine):
     app.callback()(lambda: None)
 
     @app.command(help=".env holds C:\\new and 'café' for <name>.\n\n\b\nfirst --line\n  .second")
-    def odd(rank: Annotated[Rank, typer.Option(help="a | b")] = Rank.BEST, secret: bool = typer.Option(hidden=True)):
+    def odd(rank: Annotated[Rank, typer.Option(help="a | b")] = Rank.BEST, unlisted: bool = typer.Option(hidden=True)):
         pass
 
     root = describe(typer.main.get_command(app), "corecruxctl")
@@ -55,7 +55,7 @@ def test_help_text_is_never_read_as_markup(machine):
     reference = markdown.render(root)
     assert "C:\\\\new and 'café' for \\<name>." in reference
     assert "| `--rank RANK` | a \\| b. One of `best`. Default: `best`. |" in reference
-    assert "secret" not in shown + reference
+    assert "unlisted" not in shown + reference
 
 
 def files_in(home):
