@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from corecruxctl.agents import statusline
 from corecruxctl.agents.document import Document
 from corecruxctl.agents.editor import Change, Draft, edit_json
 from corecruxctl.agents.programs import command_line, headers_command, installed_program, is_temporary
@@ -82,6 +83,7 @@ def install_hooks(project: Path | None = None, *, dry_run: bool = False) -> Chan
     def install(draft: Draft) -> None:
         for event, subcommand in HOOKS.items():
             _set_hook(draft.ensure(list, "hooks", event), program, subcommand)
+        _set_status_line(draft, project, program)
         if draft.root.get("disableAllHooks") is True:
             draft.note = f"disableAllHooks is set in {draft.path}, so no hook runs until you remove it."
         elif is_temporary(program):
@@ -92,6 +94,7 @@ def install_hooks(project: Path | None = None, *, dry_run: bool = False) -> Chan
 
 def uninstall_hooks(project: Path | None = None, *, dry_run: bool = False) -> Change:
     def uninstall(draft: Draft) -> None:
+        statusline.remove(draft, _our_command)
         for event in list(draft.find(dict, "hooks")):
             groups = draft.find(list, "hooks", event) if event in HOOKS else draft.root["hooks"][event]
             _remove_hooks(groups, [hook for hook in _hooks_in(groups) if _our_command(hook)])
@@ -102,6 +105,10 @@ def uninstall_hooks(project: Path | None = None, *, dry_run: bool = False) -> Ch
 def hooks_installed(project: Path | None = None) -> bool:
     """Whether each of our events has a hook of ours that can run."""
     return HOOKS.keys() <= {hook.event for hook in wired_hooks(project) if hook.command_exists}
+
+
+def status_line_owner(project: Path | None = None) -> statusline.Owner:
+    return statusline.owner(Document(settings_path(project)), _our_command)
 
 
 def hooks_disabled(project: Path | None = None) -> bool:
@@ -200,7 +207,8 @@ def _our_command(hook: dict[str, Any]) -> _Command | None:
     if len(words) < 2 or not all(map(_ASSIGNMENT.match, words[:-2])):
         return None
     name = re.split(r"[/\\]", words[-2])[-1].lower().removesuffix(".exe")
-    return _Command(words[:-2], *words[-2:]) if name == "crux-hook" and words[-1] in HOOKS.values() else None
+    known = (*HOOKS.values(), statusline.SUBCOMMAND, statusline.FALLBACK_SUBCOMMAND)
+    return _Command(words[:-2], *words[-2:]) if name == "crux-hook" and words[-1] in known else None
 
 
 def _hooks_in(groups: Any) -> list[dict[str, Any]]:
@@ -216,14 +224,34 @@ def _set_hook(groups: list[Any], program: Path, subcommand: str) -> None:
     if not ours:
         groups.append({"hooks": [{"type": "command", "command": command, "timeout": HOOK_TIMEOUT_SECONDS}]})
         return
-    hook, current = ours[0], _our_command(ours[0])
+    _point_at(ours[0], program, subcommand)
+    ours[0].setdefault("timeout", HOOK_TIMEOUT_SECONDS)
+    _remove_hooks(groups, ours[1:])
+
+
+def _point_at(hook: dict[str, Any], program: Path, subcommand: str) -> None:
+    command, current = command_line(program, subcommand), _our_command(hook)
     if current and (current.program, current.subcommand) != (program.as_posix(), subcommand):
         pairs = (assignment.split("=", 1) for assignment in current.assignments)
         hook["command"] = "".join(f"{name}={shlex.quote(value)} " for name, value in pairs) + command
         hook.pop("args", None)
     hook["type"] = "command"
-    hook.setdefault("timeout", HOOK_TIMEOUT_SECONDS)
-    _remove_hooks(groups, ours[1:])
+
+
+def _set_status_line(draft: Draft, project: Path | None, program: Path) -> None:
+    """Ours where it hides none of the user's; else the hook that feeds the cache clock in its place."""
+    shadowed = [] if project is None else [draft.path.with_name("settings.json"), settings_path()]
+    if statusline.has_room(draft, shadowed, _our_command):
+        entry = draft.root.setdefault(
+            statusline.KEY, {"type": "command", "command": command_line(program, statusline.SUBCOMMAND)}
+        )
+        _point_at(entry, program, statusline.SUBCOMMAND)
+        entry.setdefault("refreshInterval", statusline.REFRESH_SECONDS)
+        groups = draft.find(dict, "hooks").get(statusline.FALLBACK_EVENT)
+        _remove_hooks(groups, [hook for hook in _hooks_in(groups) if _our_command(hook)])
+    else:
+        statusline.remove(draft, _our_command)
+        _set_hook(draft.ensure(list, "hooks", statusline.FALLBACK_EVENT), program, statusline.FALLBACK_SUBCOMMAND)
 
 
 def _remove_hooks(groups: Any, unwanted: list[dict[str, Any]]) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from corecruxctl.agents import claude
+from corecruxctl.agents import claude, statusline
 from corecruxctl.errors import CommandError
 from cruxhook import runlog
 from cruxhook.main import is_off
@@ -21,6 +21,7 @@ class ScopeStatus:
     disabled: bool
     hooks: list[claude.WiredHook]
     error: str | None
+    status_line: statusline.Owner = "none"
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def hook_status(projects: Iterable[Path | None]) -> HookStatus:
     failures = [Failure(_timestamp(time), hook, message) for time, hook, message in runlog.failures()]
     last_failures = {failure.hook: failure.time for failure in failures}
     runs = []
-    for hook in claude.HOOKS.values():
+    for hook in (*claude.HOOKS.values(), statusline.SUBCOMMAND, statusline.FALLBACK_SUBCOMMAND):
         success = runlog.last_success(hook)
         runs.append(Runs(hook, not is_off(hook), _timestamp(success) if success else None, last_failures.get(hook)))
     installed = any(scope.installed for scope in scopes)
@@ -70,7 +71,9 @@ def _scope_status(project: Path | None) -> ScopeStatus:
     scope, path = scope_name(project), str(claude.settings_path(project))
     try:
         installed, disabled = claude.hooks_installed(project), claude.hooks_disabled(project)
-        return ScopeStatus(scope, path, installed, disabled, claude.wired_hooks(project), None)
+        return ScopeStatus(
+            scope, path, installed, disabled, claude.wired_hooks(project), None, claude.status_line_owner(project)
+        )
     except CommandError as error:
         return ScopeStatus(scope, path, False, False, [], str(error))
 

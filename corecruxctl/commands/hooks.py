@@ -150,6 +150,8 @@ def _say_scope(scope: "ScopeStatus") -> None:
         )
         for hook in scope.hooks
     )
+    if scope.status_line != "none":
+        say(f"  Status line: {'ours' if scope.status_line == 'ours' else 'your own, left in place'}")
     say()
 
 

@@ -44,6 +44,12 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     seed_bootstrap: Annotated[bool, Meta(description="Store the built-in playbooks")] = True
     feature_memory_panel: Annotated[bool, Meta(description="The memory_view, _edit, _pin and _history tools")] = True
     feature_legal_hold: Annotated[bool, _about("Placing and releasing legal holds")] = False
+    feature_cost_lens: Annotated[bool, _about("Storing and listing the figures of `session cost --post`")] = True
+    prompt_cache_ttl: Annotated[
+        str,
+        _about("TTL of a prompt cache whose client names none: 5m, 1h or seconds", variable="CRUX_PROMPT_CACHE_TTL"),
+        Meta(pattern="^(|5m|1h|[1-9][0-9]{0,5})$"),
+    ] = ""
     retention_days: Annotated[float, Meta(description="Age limit for --apply-retention; 0 for none", ge=0, le=1e5)] = 0
     update_repo_dir: Annotated[str, Meta(description="Git checkout that update_status compares; empty for off")] = ""
     update_tracking_ref: Annotated[str, Meta(description="What to compare it with; empty for its upstream")] = ""

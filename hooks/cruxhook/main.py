@@ -12,7 +12,12 @@ from cruxhook import config, runlog
 from cruxhook.limits import HookError, within
 
 # Each subcommand and the module whose `run(event)` gives its output. CRUX_HOOK_<SUBCOMMAND>=off turns it off.
-HOOKS = {"session-start": "cruxhook.session_start", "pre-compact": "cruxhook.pre_compact"}
+HOOKS = {
+    "session-start": "cruxhook.session_start",
+    "pre-compact": "cruxhook.pre_compact",
+    "statusline": "cruxhook.statusline",
+    "stop": "cruxhook.stop",
+}
 
 # These leave room in the promised 2 s for the interpreter to start.
 WORK_SECONDS = 1.4

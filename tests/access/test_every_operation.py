@@ -54,7 +54,7 @@ VARYING = [
     r"(?<![0-9a-z])[0-9a-f]{16,}",
     r"\b1\d{9,15}\b",
     r"[A-Z]{4}-[A-Z]{4}",
-    r'"(device_code|pid|head_seq|seq|data_dir|mcp_port|http_port|verification_uri\w*)\\?":\s?("[^"]*"|\d+)',
+    r'"(device_code|ttl_seconds_remaining|pid|head_seq|seq|data_dir|mcp_port|http_port|verification_uri\w*)\\?":\s?("[^"]*"|\d+)',
 ]
 
 

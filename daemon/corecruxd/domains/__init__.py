@@ -14,6 +14,7 @@ from corecruxd.domains import (
     sessions,
     status,
     transfer,
+    usage,
 )
 
 DOMAINS = (
@@ -28,6 +29,7 @@ DOMAINS = (
     transfer.DOMAIN,
     backup.DOMAIN,
     infra.DOMAIN,
+    usage.DOMAIN,
     # Last, so that its jobs are stopped first.
     actions.DOMAIN,
 )

@@ -1,0 +1,1 @@
+"""What a Claude Code conversation cost, worked out from its transcript."""
