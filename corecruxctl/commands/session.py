@@ -1,6 +1,7 @@
 """`corecruxctl session`"""
 
 from corecruxctl.commands.options import new_app
+from corecruxctl.commands.session_cost import cost
 
 app = new_app()
 
@@ -8,3 +9,6 @@ app = new_app()
 @app.callback()
 def session() -> None:
     """Carry a piece of work's state between machines."""
+
+
+app.command()(cost)
