@@ -58,6 +58,9 @@ def hook_status(projects: Iterable[Path | None]) -> HookStatus:
     runs = []
     for hook in (*claude.HOOKS.values(), statusline.SUBCOMMAND, statusline.FALLBACK_SUBCOMMAND):
         success = runlog.last_success(hook)
+        # Most people have only one of the status line and its fallback, so each is listed once it has run.
+        if not (hook in claude.HOOKS.values() or success or hook in last_failures):
+            continue
         runs.append(Runs(hook, not is_off(hook), _timestamp(success) if success else None, last_failures.get(hook)))
     installed = any(scope.installed for scope in scopes)
     return HookStatus(installed, scopes, runs, failures[-SHOWN_FAILURES:], runlog.failure_log())

@@ -160,6 +160,9 @@ def _lapses(thread: Transcript) -> Iterator[Lapse]:
 
 
 def _buckets(carried: Counter[str], context: int) -> list[wire.Bucket]:
+    """Estimates that overshoot are scaled down, so that the buckets add up to what was measured."""
+    if (estimated := carried.total()) > context:
+        carried = Counter({source: cost * context // estimated for source, cost in carried.items()})
     carried["unattributed"] = context - carried.total()
     carried = +carried
     return [
