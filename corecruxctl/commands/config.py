@@ -1,0 +1,341 @@
+"""`corecruxctl config`"""
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from corecruxctl.commands.options import DryRun, Json, Token, Url, Yes, new_app
+from corecruxctl.errors import CommandError, UsageError
+from corecruxctl.output import confirm, note, one_line, plural, print_fields, print_json, print_table, safe, say
+
+if TYPE_CHECKING:
+    from corecruxctl.bundles.diff import FileDiff
+    from corecruxctl.bundles.model import Note
+    from corecruxctl.bundles.pull import PullPlan
+    from corecruxd.wire.infra import Item
+
+app = new_app()
+
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The bundle.")]
+Version = Annotated[int | None, typer.Option("--version", metavar="N", min=1, help="This version, not the latest.")]
+NewStore = Annotated[
+    bool, typer.Option("--new-store", help="Accept a daemon whose store is not the one last synced with at its URL.")
+]
+_COLOURS = {"+": "32", "-": "31", "@": "36"}
+
+
+@app.callback()
+def config() -> None:
+    """Carry your Claude Code set-up between machines, without its secrets."""
+
+
+@app.command()
+def push(
+    name: Name,
+    force: Annotated[bool, typer.Option("--force", help="Replace a version that this machine has not pulled.")] = False,
+    new_store: NewStore = False,
+    dry_run: DryRun = False,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """Store this machine's settings, instructions, skills and MCP servers as a new version."""
+    from corecruxctl.bundles import diff, model
+    from corecruxctl.bundles.push import apply_push, plan_push
+    from corecruxctl.client.http import connect
+
+    with connect(url, token) as client:
+        plan = plan_push(client, name, force=force, new_store=new_store)
+        item = None if dry_run else apply_push(client, plan)
+    if as_json:
+        result = {"name": name, "version": item and item.version, "unchanged": plan.unchanged, "dry_run": dry_run}
+        lists = {"files": sorted(plan.files), "redactions": plan.local.redactions, "left_out": plan.local.left_out}
+        print_json(result | lists | ({"bundle": plan.value} if dry_run else {}))
+        return
+    if dry_run:
+        _print_diffs(diff.compare({}, plan.files), "nothing", "to be sent")
+    else:
+        _print_notes("Files", [model.Note(path, "", _size(file.content)) for path, file in sorted(plan.files.items())])
+    _print_notes("Redacted", plan.local.redactions)
+    _print_notes("Left out", plan.local.left_out)
+    if plan.unchanged and plan.current:
+        say(f"{name} is unchanged at version {plan.current.version}.")
+    elif item:
+        say(f"Pushed {name} version {item.version}: {plural(len(plan.files), 'file')}.")
+    else:
+        say(f"Would push {plural(len(plan.files), 'file')} as {name}. Nothing was sent.")
+
+
+@app.command()
+def pull(
+    name: Name,
+    version: Version = None,
+    ours: Annotated[bool, typer.Option("--ours", help="Settle conflicts for this machine.")] = False,
+    theirs: Annotated[bool, typer.Option("--theirs", help="Settle conflicts for the bundle.")] = False,
+    follow_links: Annotated[
+        bool, typer.Option("--follow-links", help="Write through your links that lead out of the config folder.")
+    ] = False,
+    new_store: NewStore = False,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """Merge a bundle into this machine's set-up. Local edits and secrets stay; what would run needs consent."""
+    from corecruxctl.bundles.pull import apply_pull, plan_pull
+    from corecruxctl.client.http import connect
+
+    if ours and theirs:
+        raise UsageError("Give --ours or --theirs, not both.")
+    with connect(url, token) as client:
+        plan = plan_pull(
+            client,
+            name,
+            version=version,
+            prefer="ours" if ours else "theirs" if theirs else None,
+            follow_links=follow_links,
+            new_store=new_store,
+        )
+        if not as_json:
+            _print_plan(plan, with_diffs=dry_run)
+        if applied := not (dry_run or plan.blocked):
+            if plan.runnable and not yes:
+                note(_listed("These would run on this machine, or widen what may", plan.runnable))
+                confirm(f"Accept {plural(len(plan.runnable), 'such change')} from {plan.source_host}?", yes=False)
+            apply_pull(plan, client)
+    if as_json:
+        print_json(plan.summary() | {"applied": applied, "dry_run": dry_run})
+    elif not applied or yes:
+        _print_notes("Runs on this machine, or widens what may", plan.runnable)
+    if plan.blocked:
+        note(f"{plural(len(plan.conflicts), 'conflict')}; nothing was changed. Edit them, or pass --ours or --theirs.")
+        raise typer.Exit(1)
+    if as_json:
+        return
+    if not plan.changes:
+        say(f"Nothing to change for {name} version {plan.version}.")
+    elif dry_run:
+        say(f"Would change {plural(len(plan.changes), 'file')}. Nothing was written.")
+    else:
+        say(
+            f"Pulled {name} version {plan.version} from {plan.source_host}. `corecruxctl config undo {name}` reverts it."
+        )
+
+
+@app.command("list")
+def list_bundles(url: Url = None, token: Token = None, as_json: Json = False) -> None:
+    """List your bundles."""
+    from corecruxctl.bundles import remote
+    from corecruxctl.client.http import connect
+
+    with connect(url, token) as client:
+        items = remote.listing(client)
+    if as_json:
+        print_json({"configs": [_row(item) for item in items]})
+    elif items:
+        _print_items(items)
+    else:
+        note("No bundles yet. Make one with `corecruxctl config push NAME`.")
+
+
+@app.command()
+def history(name: Name, url: Url = None, token: Token = None, as_json: Json = False) -> None:
+    """List a bundle's versions, oldest first."""
+    from corecruxctl.bundles import remote
+    from corecruxctl.client.http import connect
+
+    with connect(url, token) as client:
+        items = remote.history(client, name)
+    print_json({"versions": [_row(item) for item in items]}) if as_json else _print_items(items)
+
+
+@app.command()
+def show(
+    name: Name,
+    path: Annotated[str | None, typer.Argument(metavar="[FILE]", help="Print this file of the bundle.")] = None,
+    version: Version = None,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """Show a bundle's files, or print one of them."""
+    from corecruxctl.bundles import model, remote
+    from corecruxctl.client.http import connect
+
+    with connect(url, token) as client:
+        bundle = remote.fetch(client, name, version)
+    if path is not None and path not in bundle.files:
+        raise CommandError(f"{name} has no file {path}. See `corecruxctl config show {name}`.")
+    files = model.pack(bundle.files if path is None else {path: bundle.files[path]})
+    if as_json:
+        print_json(_row(bundle.item) | {"files": files})
+    elif path is not None:
+        say(files[0].content.removesuffix("\n"))
+    else:
+        item = bundle.item
+        print_fields(
+            [("Bundle", name), ("Version", item.version), ("From", bundle.source_host), ("At", item.updated_at)]
+        )
+        rows = [
+            (
+                file.path,
+                _size(bundle.files[file.path].content),
+                ", ".join(["executable"] * file.executable + ["redacted"] * file.redacted),
+            )
+            for file in files
+        ]
+        print_table(("File", "Size", "Notes"), rows)
+
+
+@app.command()
+def diff(
+    name: Name,
+    version: Version = None,
+    since: Annotated[
+        int | None, typer.Option("--from", metavar="N", min=1, help="Compare from this version, not from this machine.")
+    ] = None,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """Show how a bundle differs from this machine, or from another of its versions. Secrets are never shown."""
+    from corecruxctl.bundles import remote
+    from corecruxctl.client.http import connect
+
+    with connect(url, token) as client:
+        bundle = remote.fetch(client, name, version)
+        diffs = (
+            remote.diff_versions(remote.fetch(client, name, since), bundle)
+            if since
+            else remote.diff_with_machine(bundle)
+        )
+    if as_json:
+        print_json({"name": name, "version": bundle.item.version, "from": since, "changes": diffs})
+    elif diffs:
+        _print_diffs(diffs, f"version {since}" if since else "this machine", f"version {bundle.item.version}")
+    else:
+        note("No differences.")
+
+
+@app.command()
+def undo(
+    name: Name,
+    force: Annotated[bool, typer.Option("--force", help="Discard edits made to those files since.")] = False,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """Put back every file as it was before the last pull. This needs no daemon."""
+    from corecruxctl.bundles.pull import apply_undo, plan_undo
+
+    plan = plan_undo(name)
+    if not dry_run:
+        if force and plan.edited:
+            confirm(f"Discard your edits to {', '.join(plan.edited)}?", yes=yes)
+        apply_undo(plan, force=force)
+    if as_json:
+        print_json(
+            {
+                "name": name,
+                "restored": plan.restored,
+                "removed": plan.removed,
+                "edited": plan.edited,
+                "dry_run": dry_run,
+            }
+        )
+        return
+    for verb, paths in (("restore", plan.restored), ("remove", plan.removed)):
+        for path in paths:
+            edited = " (edited since the pull)" * (path in plan.edited)
+            say(f"Would {verb} {path}{edited}" if dry_run else f"{verb.title()}d {path}{edited}")
+    say("Nothing was changed." if dry_run else f"Undid the last pull of {name}.")
+
+
+@app.command()
+def rm(
+    name: Name, dry_run: DryRun = False, yes: Yes = False, url: Url = None, token: Token = None, as_json: Json = False
+) -> None:
+    """Remove every version of a bundle from the daemon. No machine's files change."""
+    from corecruxctl.bundles import remote
+    from corecruxctl.client.http import connect
+
+    with connect(url, token) as client:
+        count = len(remote.history(client, name))
+        what = f"{name} ({plural(count, 'version')})"
+        if dry_run:
+            print_json({"name": name, "versions": count, "dry_run": True}) if as_json else say(f"Would remove {what}.")
+            return
+        confirm(f"Remove {what}?", yes=yes)
+        removed = remote.remove(client, name)
+    print_json(removed) if as_json else say(f"Removed {what}.")
+
+
+def _size(content: object) -> str:
+    if isinstance(content, dict):
+        return plural(len(content["mcpServers"]), "server") if "mcpServers" in content else plural(len(content), "key")
+    return plural(len(content if isinstance(content, bytes) else str(content).encode()), "byte")
+
+
+def _row(item: "Item") -> dict[str, object]:
+    outline = {field: item.outline.get(field) for field in ("source_host", "created_at_unix_ms", "files")}
+    return {"name": item.name, "version": item.version, "updated_at": item.updated_at, **outline, "error": item.error}
+
+
+def _print_items(items: "Sequence[Item]") -> None:
+    rows = [
+        (
+            item.name,
+            item.version,
+            "unreadable" if item.error else item.outline.get("files"),
+            item.updated_at[:16].replace("T", " "),
+            item.outline.get("source_host"),
+        )
+        for item in items
+    ]
+    print_table(("Bundle", "Version", "Files", "Pushed (UTC)", "From"), rows)
+    for item in items:
+        if item.error:
+            note(f"{item.name}: {item.error}")
+
+
+def _listed(heading: str, notes: "Sequence[Note]") -> str:
+    lines = [f"{heading}:"]
+    for each in notes:
+        lines.append(f"  {each}".replace(": ", ":\n", "\n" in each.detail).replace("\n", "\n      "))
+    return "\n".join(lines)
+
+
+def _print_notes(heading: str, notes: "Sequence[Note]") -> None:
+    if notes:
+        say(_listed(heading, notes))
+
+
+def _print_plan(plan: "PullPlan", *, with_diffs: bool) -> None:
+    if with_diffs:
+        _print_diffs(plan.changes, "this machine", "after the pull")
+    elif not plan.blocked:
+        for change in plan.changes:
+            say(f"{change.status:<8} {change.path}")
+    for conflict in plan.conflicts:
+        settled = f" (settled for {plan.settled_for})" if plan.settled_for else ""
+        say(f"Conflict in {conflict.path}{', ' * bool(conflict.where)}{conflict.where}{settled}:")
+        for side, text in (("ours:  ", conflict.ours), ("theirs:", conflict.theirs)):
+            say(f"  {side} " + ("(absent)" if text is None else text.replace("\n", "\n          ")))
+    _print_notes("Secrets still needed (`corecruxctl config show` has the entries to fill in)", plan.secrets_needed)
+    _print_notes("Kept", plan.kept)
+    _print_notes("Left out", plan.left_out)
+
+
+def _print_diffs(diffs: "Sequence[FileDiff]", before: str, after: str) -> None:
+    coloured = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    for each in diffs:
+        path = one_line(each.path)
+        lines = [(f"--- {path} ({before})", "1"), (f"+++ {path} ({after})", "1")]
+        for line, colour in lines + [(safe(line), _COLOURS.get(line[:1], "0")) for line in each.lines]:
+            print(f"\x1b[{colour}m{line}\x1b[0m" if coloured else line)
