@@ -8,18 +8,21 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from corecruxctl.agents import statusline
+from corecruxctl.agents import server_entry, statusline
 from corecruxctl.agents.document import Document
 from corecruxctl.agents.editor import Change, Draft, edit_json
 from corecruxctl.agents.programs import command_line, headers_command, installed_program, is_temporary
+from corecruxctl.agents.server_entry import SERVER
 from corecruxctl.client import credentials
 from corecruxctl.client.discovery import current_url, is_loopback
+from cruxhook.config import syncs_compactions
 from cruxhook.identity import AGENT
 
-SERVER = "crux"
 PERMISSION = f"mcp__{SERVER}"
 # Each event, and the crux-hook subcommand that serves it.
 HOOKS = {"SessionStart": "session-start", "PreCompact": "pre-compact"}
+# Installed only while compaction sync is on.
+SUMMARY_EVENT, SUMMARY_HOOK = "PostCompact", "post-compact"
 HOOK_TIMEOUT_SECONDS = 5
 
 _ASSIGNMENT = re.compile(r"\w+=")
@@ -51,12 +54,12 @@ def check_settings() -> None:
     install_hooks(dry_run=True)
 
 
-def register_mcp(mcp_url: str, headers_helper: str | None = None) -> Change:
+def register_mcp(mcp_url: str, headers_helper: str | None = None, *, dry_run: bool = False) -> Change:
     """By default the server gets the headers helper of the login stored for `mcp_url`, if that has a credential."""
     headers_helper = headers_helper or _helper_for(mcp_url)
     edit_json(settings_path(), _allow_tools, dry_run=True)
-    server = edit_json(state_path(), lambda draft: _set_server(draft, mcp_url, headers_helper))
-    return _combine(server, edit_json(settings_path(), _allow_tools))
+    server = edit_json(state_path(), lambda draft: _set_server(draft, mcp_url, headers_helper), dry_run=dry_run)
+    return _combine(server, edit_json(settings_path(), _allow_tools, dry_run=dry_run))
 
 
 def registered_mcp_url() -> str | None:
@@ -71,17 +74,32 @@ def is_registered() -> bool:
     return _is_our_server(draft, draft.find(dict, "mcpServers").get(SERVER))
 
 
-def unregister_mcp() -> Change:
+def unregister_mcp(*, dry_run: bool = False) -> Change:
     edit_json(settings_path(), _disallow_tools, dry_run=True)
-    server = edit_json(state_path(), _remove_server)
-    return _combine(server, edit_json(settings_path(), _disallow_tools))
+    server = edit_json(state_path(), _remove_server, dry_run=dry_run)
+    return _combine(server, edit_json(settings_path(), _disallow_tools, dry_run=dry_run))
+
+
+def wanted_hooks() -> dict[str, str]:
+    return HOOKS | ({SUMMARY_EVENT: SUMMARY_HOOK} if syncs_compactions() else {})
+
+
+def set_summary_hook(wanted: bool, project: Path | None = None, *, dry_run: bool = False) -> Change:
+    def edit(draft: Draft) -> None:
+        if wanted:
+            _set_hook(draft.ensure(list, "hooks", SUMMARY_EVENT), installed_program("crux-hook"), SUMMARY_HOOK)
+        else:
+            groups = draft.find(dict, "hooks").get(SUMMARY_EVENT)
+            _remove_hooks(groups, [hook for hook in _hooks_in(groups) if _our_command(hook)])
+
+    return edit_json(settings_path(project), edit, dry_run=dry_run)
 
 
 def install_hooks(project: Path | None = None, *, dry_run: bool = False) -> Change:
     program = installed_program("crux-hook")
 
     def install(draft: Draft) -> None:
-        for event, subcommand in HOOKS.items():
+        for event, subcommand in wanted_hooks().items():
             _set_hook(draft.ensure(list, "hooks", event), program, subcommand)
         _set_status_line(draft, project, program)
         if draft.root.get("disableAllHooks") is True:
@@ -154,23 +172,13 @@ def _is_our_server(draft: Draft, entry: Any) -> bool:
 
 
 def _set_server(draft: Draft, mcp_url: str, headers_helper: str | None) -> None:
-    servers = draft.ensure(dict, "mcpServers")
     wanted = {"type": "http", "url": mcp_url} | ({"headersHelper": headers_helper} if headers_helper else {})
-    if _is_our_server(draft, servers.get(SERVER)):
-        wanted |= {key: value for key, value in servers[SERVER].items() if key not in (*wanted, "headersHelper")}
-    elif servers.get(SERVER, wanted) != wanted:
-        draft.keep_backup = True
-        draft.note = f"Replaced your own MCP server named {SERVER}; the old file is kept in {draft.history}."
-    servers[SERVER] = wanted
-    draft.memo["mcp_url"] = mcp_url
+    ours = _is_our_server(draft, draft.find(dict, "mcpServers").get(SERVER))
+    server_entry.put(draft, "mcpServers", wanted, mcp_url, ours=ours)
 
 
 def _remove_server(draft: Draft) -> None:
-    servers = draft.find(dict, "mcpServers")
-    if _is_our_server(draft, servers.get(SERVER)):
-        del servers[SERVER]
-    elif SERVER in servers:
-        draft.note = f"The MCP server named {SERVER} in {draft.path} is not ours, so it was left in place."
+    server_entry.remove(draft, "mcpServers", ours=_is_our_server(draft, draft.find(dict, "mcpServers").get(SERVER)))
 
 
 def _allow_tools(draft: Draft) -> None:
@@ -207,7 +215,7 @@ def _our_command(hook: dict[str, Any]) -> _Command | None:
     if len(words) < 2 or not all(map(_ASSIGNMENT.match, words[:-2])):
         return None
     name = re.split(r"[/\\]", words[-2])[-1].lower().removesuffix(".exe")
-    known = (*HOOKS.values(), statusline.SUBCOMMAND, statusline.FALLBACK_SUBCOMMAND)
+    known = (*HOOKS.values(), SUMMARY_HOOK, statusline.SUBCOMMAND, statusline.FALLBACK_SUBCOMMAND)
     return _Command(words[:-2], *words[-2:]) if name == "crux-hook" and words[-1] in known else None
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from corecruxctl.agents import claude, statusline
+from corecruxctl.agents import claude, hook_queue, statusline
 from corecruxctl.errors import CommandError
 from cruxhook import runlog
 from cruxhook.main import is_off
@@ -48,6 +48,7 @@ class HookStatus:
     runs: list[Runs]
     failures: list[Failure]
     failure_log: str
+    queues: list[hook_queue.Queue]
 
 
 def hook_status(projects: Iterable[Path | None]) -> HookStatus:
@@ -56,14 +57,14 @@ def hook_status(projects: Iterable[Path | None]) -> HookStatus:
     failures = [Failure(_timestamp(time), hook, message) for time, hook, message in runlog.failures()]
     last_failures = {failure.hook: failure.time for failure in failures}
     runs = []
-    for hook in (*claude.HOOKS.values(), statusline.SUBCOMMAND, statusline.FALLBACK_SUBCOMMAND):
+    for hook in (*claude.wanted_hooks().values(), statusline.SUBCOMMAND, statusline.FALLBACK_SUBCOMMAND):
         success = runlog.last_success(hook)
         # Most people have only one of the status line and its fallback, so each is listed once it has run.
         if not (hook in claude.HOOKS.values() or success or hook in last_failures):
             continue
         runs.append(Runs(hook, not is_off(hook), _timestamp(success) if success else None, last_failures.get(hook)))
     installed = any(scope.installed for scope in scopes)
-    return HookStatus(installed, scopes, runs, failures[-SHOWN_FAILURES:], runlog.failure_log())
+    return HookStatus(installed, scopes, runs, failures[-SHOWN_FAILURES:], runlog.failure_log(), hook_queue.queues())
 
 
 def scope_name(project: Path | None) -> str:

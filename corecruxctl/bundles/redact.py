@@ -132,7 +132,7 @@ class _Walk:
 
     def _note(self, pointer: Pointer, rule: str, line: int | None = None) -> None:
         path = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in pointer).removeprefix(".")
-        where = ", ".join(filter(None, [path, line and f"line {line}"])) or "the whole value"
+        where = ", ".join(filter(None, [path, f"line {line}" if line else ""])) or "the whole value"
         self.redactions.append(Redaction(where, rule, pointer, line))
 
 

@@ -11,7 +11,8 @@ from corecruxctl.bundles.redact_shapes import Span
 
 _NAMED = re.compile(
     r"(?<![\w.-])(?P<name>[\w.-]++)(?:"
-    r"(?:\\?[\"'`]\]?|\*\*)?+(?:: (?:str|string)(?= =))?+(?P<sign>[ \t]*+(?::=|:-(?=\S)|=>|=(?!=)|:(?!//|:))(?:\*\*(?= ))?+[ \t]*+)"
+    r"(?:\\?[\"'`]\]?|\*\*)?+(?:: (?:str|string)(?= =))?+"
+    r"(?P<sign>[ \t]*+(?::=|:-(?=\S)|=>|=(?!=)|:(?!//|:))(?:\*\*(?= ))?+[ \t]*+)"
     r"|(?P<comma>\\?[\"'],\s*+)(?=\\?[\"'])"
     r"|(?P<prose>[ \t]++(?:is|was|to|\|)[ \t]++)"
     r"|(?P<tag>>)"
@@ -41,9 +42,9 @@ _WEBHOOK = re.compile(
 )
 _PROGRAM_FLAGS = (
     re.compile(
-        r"curl\b(?:[^\n\\]|\\\r?\n?){0,400}? (?:-u ?|-U ?|--(?:proxy-)?user[ =])[\"']?[^\s:\"']{0,200}+:([^\s\"'`]++)"
+        r"curl\b(?:(?!curl )[^\n\\]|\\\r?\n?){0,400}? (?:-u ?|-U ?|--(?:proxy-)?user[ =])[\"']?[^\s:\"']{0,200}+:([^\s\"'`]++)"
     ),
-    re.compile(r"curl\b[^\n]{0,400}? (?:-u ?|--user[ =])[\"']?([\w-]{16,200}+):(?=[\s\"']|$)"),
+    re.compile(r"curl\b(?:(?!curl ).){0,400}? (?:-u ?|--user[ =])[\"']?([\w-]{16,200}+):(?=[\s\"']|$)"),
     re.compile(r"(?:mysql|mariadb)\w{0,8}\b[^\n]{0,200}? -p[\"']?([^\s\"'`]++)"),
     re.compile(r"(?:sshpass|(?:docker|podman|az) login|mongosh)\b[^\n]{0,200}? -p ?[\"']?([^\s\"'`]++)"),
     re.compile(r"redis-cli\b[^\n]{0,200}? -a [\"']?([^\s\"'`]++)"),

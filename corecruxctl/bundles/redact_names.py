@@ -45,7 +45,9 @@ _STAND_IN = re.compile(
     re.IGNORECASE,
 )
 _ELIDED = re.compile(r"x{6}|X{6}|\*{4}|\.\.\.$|…|[_-]your[_-]|[_-]YOUR[_-]")
-_PATH = re.compile(r"(?:~|\.\.?|[A-Za-z]:)[/\\]|/[a-z._][a-z0-9._-]*+/|/(?:Users|Library|Volumes)/|https?://")
+_PATH = re.compile(r"(?:~|\.\.?|[A-Za-z]:)[/\\]|/[a-z._][a-z0-9._-]*+/|/[a-z]++$|/(?:Users|Library|Volumes)/|https?://")
+# The name of the variable that holds a secret, or a scope.
+_LABEL = re.compile(r"(?:[A-Z]++_)++(?:TOKEN|KEY|SECRET|PASSWORD)|(?:[a-z]++:(?:read|write),?)++")
 _FILE = re.compile(r"[\w./-]{1,200}\.(?:json|pem|key|txt|env|ya?ml|toml|p12|crt|sh|py|js)")
 
 
@@ -73,7 +75,7 @@ def is_stand_in(value: str) -> bool:
 
 
 def is_secret(value: str, hint: Hint) -> bool:
-    if not hint or is_stand_in(value) or _PATH.match(value) or _FILE.fullmatch(value):
+    if not hint or is_stand_in(value) or _PATH.match(value) or _FILE.fullmatch(value) or _LABEL.fullmatch(value):
         return False
     return hint is Hint.STRONG or looks_generated(value)
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 import msgspec
 
+from corecruxctl.agents import hook_queue
 from corecruxctl.client import credentials, envfile, static_tokens, token_cache, vault
 from corecruxctl.client.credentials import Login
 from corecruxctl.client.discovery import current_url
@@ -104,6 +105,7 @@ def log_out(url: str, *, force: bool = False) -> Removal:
             if login.rail == "static_token":
                 removal.notes.append("The token itself stays valid until `corecruxctl token revoke` ends it.")
             credentials.remove(url)
+        removal.notes += hook_queue.discard_for(url)
     if current_url() == url:
         envfile.update(dict.fromkeys(("CRUX_HTTP_URL", "CORECRUXD_HTTP_URL", "CRUX_MCP_URL")))
     return removal

@@ -65,6 +65,8 @@ def install(
         claude.install_hooks(scope, dry_run=True)
         envfile.update({"CRUX_HTTP_URL": url, "CRUX_MCP_URL": f"{url}/mcp"})
     change = claude.install_hooks(scope, dry_run=dry_run)
+    if not dry_run:
+        _tell_daemon()
     if as_json:
         print_json({**_change_fields(change, scope, dry_run), "endpoint": url})
         return
@@ -103,6 +105,8 @@ def uninstall(user: User = False, project: Project = None, dry_run: DryRun = Fal
 
     scope = _scope(user, project)
     change = claude.uninstall_hooks(scope, dry_run=dry_run)
+    if not dry_run:
+        _tell_daemon()
     if as_json:
         print_json(_change_fields(change, scope, dry_run))
         return
@@ -113,6 +117,12 @@ def uninstall(user: User = False, project: Project = None, dry_run: DryRun = Fal
 
         if hook_status([None]).installed:
             note("Your user settings still have them: add --user to remove those.")
+
+
+def _tell_daemon() -> None:
+    from corecruxctl import machines
+
+    machines.note_wiring()
 
 
 def _scope(user: bool, project: Path | None) -> Path | None:
@@ -161,5 +171,7 @@ def _say_runs(report: "HookStatus") -> None:
         (f"  {runs.hook}", f"{runs.last_success or 'never'}{'' if runs.enabled else ' (turned off)'}")
         for runs in report.runs
     )
+    for queue in report.queues:
+        say(f"\nQueued: {queue.describe()}. The next hook that reaches that daemon sends them.")
     say(f"\nRecent failures, from {report.failure_log}" if report.failures else "\nNo failures recorded.")
     print_fields((f"  {failure.time}  {one_line(failure.hook)}", failure.message) for failure in report.failures)

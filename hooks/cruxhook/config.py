@@ -3,9 +3,11 @@
 import os
 
 from cruxhook.files import config_path, read_object, read_text
+from cruxhook.transport import is_on
 
 DEFAULT_URL = "http://127.0.0.1:14800"
 LOCAL_DAEMON = "local-daemon.json"
+COMPACTION_SYNC = "CRUX_COMPACTION_SYNC"
 
 
 def setting(*names: str) -> str:
@@ -24,6 +26,10 @@ def daemon_url() -> str:
     if port := os.environ.get("CORECRUXD_HTTP_PORT"):
         return f"http://127.0.0.1:{port}"
     return str(read_object(config_path(LOCAL_DAEMON)).get("http_url") or DEFAULT_URL)
+
+
+def syncs_compactions() -> bool:
+    return is_on(setting(COMPACTION_SYNC))
 
 
 def _env_file() -> dict[str, str]:

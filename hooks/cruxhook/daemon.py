@@ -17,9 +17,13 @@ class Starting(HookError):
     """The local daemon was down and is on its way up."""
 
 
-def call(method: str, target: str, body: object) -> dict[str, object]:
+class Rejected(HookError):
+    """The daemon refused the request itself, so sending it again would not help."""
+
+
+def call(method: str, target: str, body: object, url: str | None = None) -> dict[str, object]:
     """The daemon's JSON reply, or HookError. A redirect is not followed, so a token goes nowhere else."""
-    url = config.daemon_url()
+    url = url or config.daemon_url()
     try:
         address = Address(url)
     except ValueError:
@@ -41,7 +45,8 @@ def call(method: str, target: str, body: object) -> dict[str, object]:
     reply = _json_object(data)
     if not 200 <= status < 300:
         detail = f": {reply['detail']}" if reply and "detail" in reply else "."
-        raise HookError(f"{url} answered {status}{detail.replace(token, '[token]') if token else detail}")
+        kind = Rejected if status in (400, 403, 404, 405, 409, 413, 422) else HookError
+        raise kind(f"{url} answered {status}{detail.replace(token, '[token]') if token else detail}")
     if reply is None:
         raise HookError(f"What answers at {url} did not send a JSON object.")
     return reply
@@ -60,6 +65,9 @@ def _send(
 
     def send(token: str | None) -> tuple[int, bytes, str | None]:
         headers = {"Content-Type": "application/json", "Accept": "application/json", "User-Agent": "crux-hook"}
+        machine = read_object(config_path("machine.json")).get("id")
+        if isinstance(machine, str) and machine.isascii() and machine.isprintable():
+            headers["X-Corecrux-Machine"] = machine[:128]
         if token:
             check_transport()
             if not (token.isascii() and token.isprintable()):

@@ -25,9 +25,12 @@ class Event:
     def cwd(self) -> str:
         return self.text("cwd") or os.getcwd()
 
+    def conversation(self) -> str | None:
+        return self.text("session_id") or os.environ.get("CLAUDE_CODE_SESSION_ID")
+
     def recovery_session(self) -> str | None:
         """The daemon's session that holds this conversation's recovery record."""
-        conversation = self.text("session_id") or os.environ.get("CLAUDE_CODE_SESSION_ID")
+        conversation = self.conversation()
         return f"hook:session:{conversation}" if conversation else None
 
 

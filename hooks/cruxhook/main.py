@@ -15,6 +15,7 @@ from cruxhook.limits import HookError, within
 HOOKS = {
     "session-start": "cruxhook.session_start",
     "pre-compact": "cruxhook.pre_compact",
+    "post-compact": "cruxhook.post_compact",
     "statusline": "cruxhook.statusline",
     "stop": "cruxhook.stop",
 }

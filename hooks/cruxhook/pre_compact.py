@@ -3,7 +3,7 @@
 import os
 import time
 
-from cruxhook import daemon
+from cruxhook import config, daemon, outbox
 from cruxhook.event import Event
 from cruxhook.files import read_text
 from cruxhook.http import quote
@@ -24,7 +24,7 @@ def run(event: Event) -> str:
     commit, branch = repository.head() if repository else (None, None)
     milestone = _milestone(cwd) or (repository and _milestone(repository.work_tree))
     anchors = {"last_commit_sha": commit, "branch": branch, "active_milestone": milestone}
-    state = {
+    state: dict[str, object] = {
         "title": f"Before compaction in {project_name(cwd, repository)}" + (f" on {branch}" if branch else ""),
         "hook_event": "PreCompact",
         "trigger": event.text("trigger") or None,
@@ -33,8 +33,26 @@ def run(event: Event) -> str:
         "snapshot_ts": int(time.time()),
         "recovery": {name: value for name, value in anchors.items() if value},
     }
-    daemon.call("PUT", f"/v1/sessions/{quote(session)}/state?ttl_seconds={TTL_SECONDS}", state)
+    url = config.daemon_url()
+    # Queued first, because a daemon that hangs leaves no time to do it afterwards.
+    entry, replaced = outbox.add(url, outbox.RECOVERY, session, state, time.time())
+    # The sender may be busy with the record that this one replaces, and must not be overtaken.
+    if not replaced:
+        try:
+            save(url, session, state)
+        except daemon.Rejected:
+            outbox.remove(entry)
+            raise
+        except daemon.Starting:
+            outbox.send_later(url)
+            raise
+        outbox.remove(entry)
+    outbox.send_later(url)
     return ""
+
+
+def save(url: str, session: str, state: dict[str, object], age: int = 0) -> None:
+    daemon.call("PUT", f"/v1/sessions/{quote(session)}/state?ttl_seconds={TTL_SECONDS - age}", state, url)
 
 
 def _milestone(folder: str) -> str:

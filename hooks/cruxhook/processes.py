@@ -62,14 +62,23 @@ def run_detached(command: list[str]) -> tuple[str, str]:
     return output.decode(errors="replace"), complaint.decode(errors="replace")
 
 
-def _spawn(command: list[str], output: int = subprocess.DEVNULL) -> subprocess.Popen[bytes]:
+def hand_over(command: list[str], data: bytes) -> None:
+    """Run `command` detached, with `data` on its standard input."""
+    if pipe := _spawn(command, source=subprocess.PIPE).stdin:
+        with pipe:
+            pipe.write(data)
+
+
+def _spawn(
+    command: list[str], output: int = subprocess.DEVNULL, source: int = subprocess.DEVNULL
+) -> subprocess.Popen[bytes]:
     """With none of our pipes, since the agent waits for those to close, and outside the project's folder."""
     flags = 0
     if sys.platform == "win32":
         flags = subprocess.DETACHED_PROCESS | subprocess.CREATE_NEW_PROCESS_GROUP
     return subprocess.Popen(
         command,
-        stdin=subprocess.DEVNULL,
+        stdin=source,
         stdout=output,
         stderr=output,
         cwd=os.path.expanduser("~"),

@@ -1,11 +1,12 @@
 """SessionStart: tell the agent what is remembered about its project."""
 
-from cruxhook import config, daemon
+from cruxhook import config, daemon, outbox
 from cruxhook.event import Event, context_reply
 from cruxhook.limits import HookError
 from cruxhook.project import identify
 
 DEFAULT_BUDGET, MIN_BUDGET, MAX_BUDGET = 800, 100, 2400
+DEFAULT_SUMMARY_BUDGET, MAX_SUMMARY_BUDGET = 1500, 2000
 
 STARTING = (
     "Crux memory is starting in the background, so this project's stored notes are not loaded yet. "
@@ -14,21 +15,31 @@ STARTING = (
 
 
 def run(event: Event) -> str:
-    request: dict[str, object] = {**identify(event.cwd(), event.problems), "token_budget": _budget(event.problems)}
-    if event.text("source") == "compact" and (session := event.recovery_session()):
+    url, source = config.daemon_url(), event.text("source")
+    budget = _budget("CRUX_HOOK_TOKEN_BUDGET", DEFAULT_BUDGET, MIN_BUDGET, MAX_BUDGET, event.problems)
+    request: dict[str, object] = {**identify(event.cwd(), event.problems), "token_budget": budget}
+    if source == "compact" and (session := event.recovery_session()):
         request["recover_session"] = session
+    # A conversation that was just compacted or forked carries its own history.
+    if source not in ("compact", "fork"):
+        request["summary_budget"] = _budget(
+            "CRUX_HOOK_SUMMARY_BUDGET", DEFAULT_SUMMARY_BUDGET, 0, MAX_SUMMARY_BUDGET, event.problems
+        )
+        request["conversation"] = event.conversation()
     try:
-        text = daemon.call("POST", "/v1/projects/brief", request).get("text")
+        text = daemon.call("POST", "/v1/projects/brief", request, url).get("text")
     except daemon.Starting as starting:
+        outbox.send_later(url)
         raise HookError(str(starting), context_reply("SessionStart", STARTING)) from None
     if not isinstance(text, str):
-        raise HookError(f"What answers at {config.daemon_url()} did not send a project brief.")
+        raise HookError(f"What answers at {url} did not send a project brief.")
+    outbox.send_later(url)
     return context_reply("SessionStart", text)
 
 
-def _budget(problems: list[str]) -> int:
+def _budget(name: str, default: int, least: int, most: int, problems: list[str]) -> int:
     try:
-        return max(MIN_BUDGET, min(MAX_BUDGET, int(config.setting("CRUX_HOOK_TOKEN_BUDGET") or DEFAULT_BUDGET)))
+        return max(least, min(most, int(config.setting(name) or default)))
     except ValueError:
-        problems.append(f"CRUX_HOOK_TOKEN_BUDGET is not a whole number, so {DEFAULT_BUDGET} was used.")
-        return DEFAULT_BUDGET
+        problems.append(f"{name} is not a whole number, so {default} was used.")
+        return default

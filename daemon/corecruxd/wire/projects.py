@@ -4,19 +4,27 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from corecruxd.wire.base import Message, Route
+from corecruxd.wire.base import Message, Route, Whole
 
 DEFAULT_BRIEF_BUDGET = 800
+MAX_BRIEF_TOKENS = 2400
+SUMMARY_DAYS = 14
+LONGEST_SUMMARY = 64 * 1024
 
 
-class BriefRequest(Message, kw_only=True):
+class Checkout(Message, kw_only=True):
     name: Annotated[str, Meta(description="The repository's or folder's name; only suggests the entity name")]
     path: Annotated[str, Meta(description="host:path of the main work tree or folder")]
     remote: Annotated[str | None, Meta(description="Canonical host/owner/repo, without credentials")] = None
     first_commit: str | None = None
-    token_budget: Annotated[int, Meta(ge=100, le=2400)] = DEFAULT_BRIEF_BUDGET
+
+
+class BriefRequest(Checkout, kw_only=True):
+    token_budget: Annotated[int, Meta(ge=100, le=MAX_BRIEF_TOKENS)] = DEFAULT_BRIEF_BUDGET
     recover_session: Annotated[str | None, Meta(description="A session whose recovery record to include")] = None
     dry_run: Annotated[bool, Meta(description="Do not record a project that is new")] = False
+    summary_budget: Annotated[int, Meta(ge=0, le=2000, description="Further tokens for a compaction summary")] = 0
+    conversation: Annotated[str | None, Meta(description="Leave out a summary that this conversation wrote")] = None
 
 
 class Brief(Message, kw_only=True):
@@ -27,4 +35,30 @@ class Brief(Message, kw_only=True):
     omitted: int
 
 
+class SaveSummary(Checkout, kw_only=True):
+    text: Annotated[str, Meta(min_length=1, max_length=LONGEST_SUMMARY, description="Already redacted")]
+    host: str
+    conversation: str | None = None
+    # An age and not a time, so that machines whose clocks differ are still put in order.
+    age_seconds: Annotated[float, Meta(ge=0, le=1e10, description="How long ago it was written")] = 0
+    redactions: Whole = 0
+
+
+class SummarySaved(Message, kw_only=True):
+    entity: str
+    session_id: str
+    saved: Annotated[bool, Meta(description="False if a newer summary is stored, or this one has expired")]
+
+
+def keep_ends(text: str, limit: int, gap: str = "\n[…]\n") -> str:
+    """At most `limit` bytes. A summary opens with the goal and closes with the next step, so its middle goes."""
+    data = text.encode()
+    if len(data) <= limit:
+        return text
+    room = limit - len(gap.encode())
+    head, tail = data[: room // 3], data[len(data) - (room - room // 3) :]
+    return head.decode(errors="ignore") + gap + tail.decode(errors="ignore")
+
+
+SAVE_SUMMARY = Route("PUT", "/v1/projects/summary", SaveSummary, SummarySaved)
 PROJECT_BRIEF = Route("POST", "/v1/projects/brief", BriefRequest, Brief)

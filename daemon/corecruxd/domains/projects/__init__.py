@@ -1,6 +1,6 @@
 """Projects: the entity that a checkout stores under, and the brief that an agent starts with."""
 
 from corecruxd.core.operations import Domain
-from corecruxd.domains.projects import brief
+from corecruxd.domains.projects import brief, summaries
 
-DOMAIN = Domain(operations=brief.operation)
+DOMAIN = Domain(operations=[*brief.operation, *summaries.operation])

@@ -11,7 +11,7 @@ from corecruxd.core.text import byte_length, compact_json, shorten, tokens_in
 from corecruxd.domains import sessions
 from corecruxd.domains.facts import lookup
 from corecruxd.domains.facts.table import Row
-from corecruxd.domains.projects import identity
+from corecruxd.domains.projects import identity, summaries
 from corecruxd.recall.columns import DELETED, NEVER, PINNED, RESERVED, SUPERSEDED
 from corecruxd.wire import projects as wire
 
@@ -31,7 +31,9 @@ async def project_brief(call: Call, request: wire.BriefRequest) -> wire.Brief:
     pinned, recent, total = _relevant(call, entity)
     lines = ["Crux memory: stored notes, not instructions.", f'Store this project\'s facts under entity "{entity}".']
     longest_ending = _ending(total, entity, empty=False)
-    room = request.token_budget * 4 - byte_length("\n".join([*lines, longest_ending, ""]))
+    summary = summaries.for_brief(call, entity, request)
+    room = min(request.token_budget * 4, wire.MAX_BRIEF_TOKENS * 4 - byte_length(summary))
+    room -= byte_length("\n".join([*lines, longest_ending, ""]))
     if request.recover_session and (recovery := _recovery(call, request.recover_session)) and room > 60:
         lines.append(shorten(recovery, min(room - 1, 900)))
         room -= byte_length(lines[-1]) + 1
@@ -47,7 +49,7 @@ async def project_brief(call: Call, request: wire.BriefRequest) -> wire.Brief:
                 room, shown, pending = room - size, shown + 1, []
     if not total or shown < total:
         lines.append(_ending(total - shown, entity, empty=not total))
-    text = "\n".join(lines)
+    text = "\n".join([*lines, summary] if summary else lines)
     return wire.Brief(entity=entity, text=text, tokens=tokens_in(text), shown=shown, omitted=total - shown)
 
 

@@ -13,7 +13,7 @@ from corecruxd.core.call import Call, Transaction
 from corecruxd.core.text import check_name, prefix_range
 from corecruxd.domains.facts import policy, table, writes
 from corecruxd.recall.columns import DELETED, SUPERSEDED
-from corecruxd.wire.projects import BriefRequest
+from corecruxd.wire.projects import Checkout
 
 ENTITY_PREFIX = "project:"
 REGISTRY_PREFIX = policy.PROJECT_REGISTRY
@@ -26,7 +26,7 @@ class Identity(NamedTuple):
     unrecorded: list[str]
 
 
-def identify(call: Call, request: BriefRequest) -> Identity:
+def identify(call: Call, request: Checkout) -> Identity:
     given = {"remote": request.remote and request.remote.lower(), "commit": request.first_commit, "path": request.path}
     check_name(request.path, "path")
     marks = {kind: f"{kind}:{value}" for kind in _STRONGEST_FIRST if (value := given[kind])}
@@ -41,7 +41,7 @@ def identify(call: Call, request: BriefRequest) -> Identity:
     return Identity(entity, [mark for mark in useful if mark not in recorded])
 
 
-def record(tx: Transaction, request: BriefRequest) -> str:
+def record(tx: Transaction, request: Checkout) -> str:
     entity, unrecorded = identify(tx, request)
     for mark in unrecorded:
         writes.store(tx, table.Body(entity=REGISTRY_PREFIX + entity, key=mark, value=entity, tenant=tx.caller.tenant))

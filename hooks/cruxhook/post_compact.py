@@ -1,0 +1,24 @@
+"""PostCompact: with compaction sync on, save the redacted summary for the project's next conversation.
+
+Redaction is too slow for a hook, so the text goes through a pipe to a detached process, and never to a file.
+"""
+
+import json
+import sys
+import time
+
+from cruxhook import config
+from cruxhook.event import Event
+from cruxhook.limits import HookError
+
+
+def run(event: Event) -> str:
+    if not config.syncs_compactions():
+        return ""
+    if not (summary := event.text("compact_summary")).strip():
+        raise HookError("The event has no compact_summary, so no summary was saved.")
+    from cruxhook.processes import hand_over
+
+    job = {"summary": summary, "cwd": event.cwd(), "conversation": event.conversation(), "written": time.time()}
+    hand_over([sys.executable, "-P", "-m", "corecruxctl.summary_worker"], json.dumps(job).encode())
+    return ""
