@@ -1,6 +1,5 @@
 """This machine's identity, and its record on a daemon."""
 
-import hashlib
 import ipaddress
 import platform
 import re
@@ -11,16 +10,17 @@ import subprocess
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from corecruxctl.agents import claude
 from corecruxctl.client import credentials
-from corecruxctl.client.http import Client
+from corecruxctl.client.http import Client, connect
 from corecruxctl.errors import CommandError, Refused
-from corecruxctl.files import exclusive, read_text, replace_file
+from corecruxctl.files import exclusive, replace_file
+from corecruxctl.machine_file import MachineFile, place
+from corecruxctl.machine_file import known_id as known_id
 from corecruxctl.paths import config_dir
 from corecruxd.wire import VERSION
 from corecruxd.wire.infra import GET_ITEM, PUT_ITEM, GetItem, Item, MachineRow, PutItem
@@ -30,23 +30,8 @@ _SYSTEMS = {"darwin": "macos"}
 _ARCHITECTURES = {"amd64": "x86_64", "arm64": "aarch64"}
 
 
-class _File(msgspec.Struct):
-    version: int
-    id: str
-    # Differs when the config directory has been copied to another machine, which must then get an id of its own.
-    place: str
-
-
 def hostname() -> str:
     return socket.gethostname() or "unknown"
-
-
-def known_id() -> str | None:
-    """None until this machine has registered anywhere."""
-    with suppress(CommandError, msgspec.DecodeError):
-        stored = msgspec.json.decode(read_text(config_dir() / "machine.json") or "", type=_File)
-        return stored.id if stored.place == _place() else None
-    return None
 
 
 def machine_id() -> str:
@@ -55,15 +40,8 @@ def machine_id() -> str:
         return known
     with exclusive("machine"):
         name = known_id() or f"{re.sub(r'[^A-Za-z0-9._-]+', '-', hostname())[:60]}-{secrets.token_hex(3)}"
-        replace_file(config_dir() / "machine.json", msgspec.json.encode(_File(FORMAT, name, _place())) + b"\n")
+        replace_file(config_dir() / "machine.json", msgspec.json.encode(MachineFile(FORMAT, name, place())) + b"\n")
     return name
-
-
-def _place() -> str:
-    system_id = b""
-    with suppress(OSError):
-        system_id = Path("/etc/machine-id").read_bytes()
-    return hashlib.sha256(system_id + bytes(config_dir().absolute())).hexdigest()[:16]
 
 
 def register(client: Client, *, logging_in: bool = False, bundle: tuple[str, int] | None = None) -> Item:
@@ -97,6 +75,13 @@ def note_change(client: Client, bundle: tuple[str, int] | None = None) -> None:
         if name := known_id():
             client.call(GET_ITEM, GetItem(shelf="machines", name=name))
             register(client, bundle=bundle)
+
+
+def note_wiring() -> None:
+    """After a change of hooks or clients, which must not wait long for a daemon."""
+    if known_id():
+        with suppress(CommandError), connect(timeout=1) as client:
+            note_change(client)
 
 
 def _hooks_installed() -> bool:

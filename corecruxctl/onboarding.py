@@ -1,13 +1,15 @@
 """The steps from a fresh machine to an agent that remembers, each with its real outcome."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Literal
 
 import msgspec
 
-from corecruxctl.agents import claude
+from corecruxctl import machines
+from corecruxctl.agents import claude, clients
 from corecruxctl.agents.editor import Change
 from corecruxctl.client import credentials, device, envfile, logins, probe, selfcheck, static_tokens, vault
 from corecruxctl.client.credentials import Login
@@ -61,8 +63,12 @@ class Summary(msgspec.Struct, kw_only=True):
         self.checks.append(Check(name, "skipped", reason))
 
 
-def start(url: str | None, token: str | None, *, hooks: bool) -> Summary:
-    check_files()
+def start(
+    url: str | None, token: str | None, *, hooks: bool, agents: Sequence[str] = (), register: bool = True
+) -> Summary:
+    """Wires the `agents` named, or else Claude Code and each other client that is found here."""
+    wanted = clients.named(agents) or [clients.CLAUDE]
+    check_files(wanted)
     token = None if token is None else static_tokens.given(token)
     target = normalise_url(url) if url is not None else _other_daemon()
     local = control.start() if target is None else None
@@ -81,20 +87,23 @@ def start(url: str | None, token: str | None, *, hooks: bool) -> Summary:
             session = _working_login(rails) or (_owner_login(rails) if local else None)
         session = session or rails.choose(token)
         summary.mcp_url = session.login.mcp_url
-        _finish(summary, rails, session, hooks=hooks)
+        _finish(summary, rails, session, hooks=hooks, wanted=wanted, discover=not agents, register=register)
     if local and local.pending:
         summary.notes.append(f"Run `corecruxctl daemon restart` to apply the new {', '.join(local.pending)}.")
     return summary
 
 
-def log_in(url: str | None, token: str | None, *, force_device: bool, hooks: bool, verify: bool) -> Summary:
+def log_in(
+    url: str | None, token: str | None, *, force_device: bool, hooks: bool, verify: bool, register: bool = False
+) -> Summary:
     if force_device and token is not None:
         raise UsageError("Pass either --token or --device, not both.")
     check_files()
     token = None if token is None else static_tokens.given(token)
     with _approach(probe.discover(url), has_credential=bool(token) or force_device) as rails:
         summary = Summary(http_url=rails.client.url, mcp_url=rails.mcp_url)
-        _finish(summary, rails, rails.choose(token, force_device=force_device), hooks=hooks, verify=verify)
+        session = rails.choose(token, force_device=force_device)
+        _finish(summary, rails, session, hooks=hooks, wanted=[clients.CLAUDE], verify=verify, register=register)
     return summary
 
 
@@ -110,7 +119,7 @@ def adopt_grant(http_url: str, grant: Grant, *, ca_file: str | None = None, hook
         except vault.KeyringFailed:
             summary.notes.append("The OS keyring is locked or does not answer, so the secret is in a private file.")
         session = rails.granted("device", msgspec.convert(grant, Issued, from_attributes=True))
-        _finish(summary, rails, session, hooks=hooks, regardless=True)
+        _finish(summary, rails, session, hooks=hooks, wanted=[] if hooks is None else [clients.CLAUDE], regardless=True)
     return summary
 
 
@@ -124,19 +133,23 @@ def use(url: str) -> Summary:
     logins.make_current(login)
     summary = Summary(http_url=url, mcp_url=login.mcp_url)
     summary.attempt("login", lambda: _report(summary, login))
-    wire_claude(summary, hooks=None)
+    _wire(summary, login, [], hooks=None)
     _advise(summary, login)
     return summary
 
 
-def check_files() -> None:
+def check_files(wanted: Sequence[clients.AgentClient] = (clients.CLAUDE,)) -> None:
     """Refuse now, with nothing changed, if a file that a later step edits does not parse."""
-    claude.check_settings()
+    for client in wanted:
+        client.check_settings()
     credentials.load()
     envfile.read()
 
 
-def wire_claude(summary: Summary, *, hooks: bool | None) -> None:
+def _wire(
+    summary: Summary, login: Login, wanted: Sequence[clients.AgentClient], *, hooks: bool | None, discover: bool = False
+) -> None:
+    """Point the wanted clients, and those wired before, at the login's daemon."""
     had_settings = claude.settings_path().exists()
 
     def described(change: Change, done: str) -> str:
@@ -147,10 +160,24 @@ def wire_claude(summary: Summary, *, hooks: bool | None) -> None:
         backup = f" (backup: {change.backup})" if change.backup and theirs else ""
         return f"{'' if change.changed else 'already '}{done} in {change.path}{backup}"
 
-    if hooks is not None or claude.is_registered():
-        summary.attempt("claude_code", lambda: described(claude.register_mcp(summary.mcp_url), "registered"))
-    else:
-        summary.skip("claude_code", "not wired; `corecruxctl start` wires it")
+    def connect(client: clients.AgentClient) -> str:
+        return described(client.connect(clients.Target.of(login)), "registered")
+
+    wired = [client for client, _ in clients.wired()]
+    for client in clients.ALL:
+        if client in wanted or client in wired:
+            summary.attempt(client.check_name, partial(connect, client))
+        elif client is clients.CLAUDE:
+            summary.skip(client.check_name, "not wired; `corecruxctl connect claude` wires it")
+        elif client.is_installed():
+            try:
+                if client.wiring() is None and discover and not client.was_disconnected():
+                    summary.checks.append(Check(client.check_name, "ok", connect(client)))
+            except CommandError as error:
+                # Nobody asked for this client, so it does not fail the command.
+                summary.skip(client.check_name, f"{error} Then run `corecruxctl connect {client.name}`.")
+    if clients.CLAUDE not in wanted:
+        return
     if hooks:
         summary.attempt("hooks", lambda: described(claude.install_hooks(), "installed"))
     elif hooks is not None:
@@ -176,6 +203,9 @@ def _finish(
     session: Session,
     *,
     hooks: bool | None,
+    wanted: Sequence[clients.AgentClient],
+    discover: bool = False,
+    register: bool | None = None,
     verify: bool = True,
     regardless: bool = False,
 ) -> None:
@@ -210,8 +240,25 @@ def _finish(
             return
     finally:
         logins.abandon(session)
-    wire_claude(summary, hooks=hooks)
+    _wire(summary, session.login, wanted, hooks=hooks, discover=discover)
+    if register:
+        with Client(summary.http_url, source, transport=rails.client.transport) as client:
+            _register(summary, client)
+    elif register is not None:
+        summary.skip("machine", "--no-register; `corecruxctl machine register` does it later")
     _advise(summary, session.login)
+
+
+def _register(summary: Summary, client: Client) -> None:
+    """Memory works without the record, so nothing here fails a login."""
+    try:
+        machines.register(client, logging_in=True)
+    except NotAuthorised:
+        summary.skip("machine", "this credential may not register a machine")
+    except CommandError as error:
+        summary.skip("machine", f"not registered: {error}")
+    else:
+        summary.checks.append(Check("machine", "ok", f"registered as {machines.machine_id()}"))
 
 
 def _identify(client: Client, login: Login) -> None:

@@ -10,7 +10,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-INHERITED = ("XDG_", "CLAUDE_", "ANTHROPIC_", "CRUX_", "CORECRUXD_", "DBUS_")
+INHERITED = ("XDG_", "CLAUDE_", "CODEX_", "GEMINI_", "ANTHROPIC_", "CRUX_", "CORECRUXD_", "DBUS_")
 
 
 @pytest.fixture(autouse=True)

@@ -166,7 +166,8 @@ def _is_our_server(draft: Draft, entry: Any) -> bool:
         return False
     url = str(entry.get("url"))
     try:
-        return url == draft.memo.get("mcp_url") or (entry.keys() == {"type", "url"} and is_loopback(url))
+        just_like_ours = entry.keys() == {"type", "url"} and is_loopback(url) and not draft.memo.get("disconnected")
+        return url == draft.memo.get("mcp_url") or just_like_ours
     except ValueError:
         return False
 

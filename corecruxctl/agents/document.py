@@ -36,10 +36,11 @@ class Document:
         self.path = path
         self.data = read_bytes(path)
         try:
-            self.text = decode_text(self.data or b"")
+            self.saved_text = decode_text(self.data or b"")
+            self.text = self._significant(self.saved_text)
             self.blank = not self.text.strip(json_text.SPACE)
-            self.original: Any = {} if self.blank else json_text.parse(self.text)
-            self.root: dict[str, Any] = {} if self.blank else json.loads(self.text)
+            self.original: Any = {} if self.blank else self._parse(self.text)
+            self.root: dict[str, Any] = {} if self.blank else self._parse(self.text)
         except json.JSONDecodeError as error:
             comment = self.text.startswith(("//", "/*"), error.pos)
             cause = "JSON allows no comments" if comment else error.msg.removesuffix(" at")
@@ -65,6 +66,13 @@ class Document:
         if encoding in ("utf-16", "utf-32"):
             return f"\ufeff{text}".encode(encoding + ("-le" if data.startswith(codecs.BOM_UTF16_LE) else "-be"))
         return text.encode(encoding)
+
+    def _significant(self, text: str) -> str:
+        """`text` with spaces in place of whatever the parser must not see."""
+        return text
+
+    def _parse(self, text: str) -> Any:
+        return json_text.parse(text)
 
     def _walk(self, kind: type[Container], keys: tuple[str, ...], *, create: bool) -> Container:
         value: Any = self.root

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from corecruxctl.agents import json_text
 from corecruxctl.agents.document import Document, read_bytes
@@ -42,6 +42,9 @@ class Ledger:
     # The containers that were there, empty, before we filled them: their keys as JSON, and how they were spelled.
     were_empty: dict[str, str] = field(default_factory=dict)
     memo: dict[str, Any] = field(default_factory=dict)
+    # The backup to go back to, and the digest of the file for as long as nobody else has changed it since.
+    kept: str | None = None
+    written: str | None = None
 
 
 class Draft(Document):
@@ -58,8 +61,30 @@ class Draft(Document):
         # Set when the edit replaces something of the user's, so that its backup is never rotated out.
         self.keep_backup = False
 
+    def kept(self) -> Self | None:
+        """The file as it was before the last edit that set `keep_backup`."""
+        name = self.ledger.kept
+        return type(self)(self.history / name) if name and (self.history / name).is_file() else None
 
-def edit_json(path: Path, edit: Callable[[Draft], None], *, dry_run: bool = False) -> Change:
+    def rewritten(self) -> str:
+        """Text that holds `root`, with all else as it was saved."""
+        text = ("{}\r\n" if "\r\n" in self.text else "{}\n") if self.blank else self.text
+        spellings = {tuple(json.loads(keys)): spelling for keys, spelling in self.ledger.were_empty.items()}
+        return json_text.rewrite(text, self.root, spellings)
+
+    def spelling(self, keys: Keys) -> str:
+        return "{}" if self.blank else json_text.locate(self.text, keys)[1]
+
+    def is_held_by(self, text: str) -> bool:
+        try:
+            return json_text.same(self._parse(self._significant(text)), self.root)
+        except ValueError:
+            return False
+
+
+def edit_json(
+    path: Path, edit: Callable[[Draft], None], *, dry_run: bool = False, dialect: type[Draft] = Draft
+) -> Change:
     """Apply `edit`, which may be called more than once.
 
     A container that it empties is dropped, and so is a file left with nothing, unless it was there before us.
@@ -67,7 +92,7 @@ def edit_json(path: Path, edit: Callable[[Draft], None], *, dry_run: bool = Fals
     with contextlib.nullcontext() if dry_run else exclusive("agent-settings"):
         # The file's own program does not know our lock, so the edit is redone if the file moves under it.
         for _ in range(ATTEMPTS):
-            draft = Draft(path)
+            draft = dialect(path)
             edit(draft)
             _drop_emptied(draft.original, draft.root, (), draft.ledger)
             if json_text.same(draft.original, draft.root):
@@ -78,6 +103,10 @@ def edit_json(path: Path, edit: Callable[[Draft], None], *, dry_run: bool = Fals
             if dry_run:
                 return Change(path, True, note=draft.note)
             backup = _back_up(draft)
+            if draft.keep_backup:
+                draft.ledger.kept = backup.name if backup else None
+            unbroken = draft.keep_backup or draft.ledger.written == _digest(draft.data)
+            draft.ledger.written = _digest(data) if unbroken else None
             if _commit(draft, data):
                 _rotate_backups(draft.history)
                 return Change(path, True, backup, draft.note)
@@ -104,23 +133,27 @@ def _filled(old: Any, new: Any, keys: Keys = ()) -> Iterator[Keys]:
 
 def _render(draft: Draft) -> bytes | None:
     """The file's new bytes, or None if it should go. Notes in the ledger how to get back."""
-    ledger, text = draft.ledger, draft.text
+    ledger = draft.ledger
+    kept = draft.kept() if ledger.written and ledger.written == _digest(draft.data) else None
+    if kept and json_text.same(kept.original, draft.root):
+        return kept.data
     if not draft.original:
         ledger.created_file = draft.data is None
         ledger.created_folder = not draft.target.parent.exists()
-        ledger.blank_text = text if draft.blank else None
+        ledger.blank_text = draft.text if draft.blank and draft.text == draft.saved_text else None
         ledger.were_empty = {}
-    if draft.blank:
-        text = "{}\r\n" if "\r\n" in text else "{}\n"
     for keys in _filled(draft.original, draft.root):
-        ledger.were_empty[json.dumps(keys)] = json_text.locate(text, keys)[1]
-    if not draft.root and ledger.blank_text is not None:
+        ledger.were_empty[json.dumps(keys)] = draft.spelling(keys)
+    text = draft.rewritten()
+    if not draft.root and ledger.blank_text is not None and not text.strip(json_text.SPACE + "{}"):
         return None if ledger.created_file else draft.encode(ledger.blank_text)
-    spellings = {tuple(json.loads(keys)): spelling for keys, spelling in ledger.were_empty.items()}
-    text = json_text.rewrite(text, draft.root, spellings)
-    if not json_text.same(json_text.parse(text), draft.root):
+    if not draft.is_held_by(text):
         raise CommandError(f"Cannot edit {draft.path} without changing other settings, so it was left untouched.")
     return draft.encode(text)
+
+
+def _digest(data: bytes | None) -> str:
+    return hashlib.sha256(data or b"").hexdigest()
 
 
 def _commit(draft: Draft, data: bytes | None) -> bool:

@@ -142,4 +142,4 @@ def _skip(text: str, position: int) -> int:
 
 
 def _canonical(value: Any) -> str:
-    return json.dumps(value, sort_keys=True)
+    return json.dumps(value, sort_keys=True, default=repr)

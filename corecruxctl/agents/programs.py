@@ -31,8 +31,15 @@ def command_line(program: Path, *arguments: str) -> str:
 
 def headers_command(agent: str, http_url: str) -> str:
     """Prints the agent's headers. It names everything, because an agent may run it with an empty environment."""
-    where = ("--url", http_url, "--config-home", config_dir().parent.absolute().as_posix())
-    return command_line(installed_program("corecruxctl"), "auth", "headers", "--agent", agent, *where)
+    return command_line(installed_program("corecruxctl"), "auth", "headers", *_as_agent(agent, http_url))
+
+
+def bridge_command(agent: str, http_url: str) -> list[str]:
+    return [str(installed_program("corecruxctl")), "mcp", "stdio", *_as_agent(agent, http_url)]
+
+
+def _as_agent(agent: str, http_url: str) -> list[str]:
+    return ["--agent", agent, "--url", http_url, "--config-home", config_dir().parent.absolute().as_posix()]
 
 
 def is_temporary(program: Path) -> bool:

@@ -25,7 +25,7 @@ def headers_for(agent: str, url: str | None, token: str | None) -> dict[str, str
         # The registered command has no --ca-file, and CRUX_AGENT_TOKEN would make `connect` pass over the login.
         with suppress(CommandError):
             client.transport = Transport.chosen(credentials.load().get(client.url))
-        found = _agent_token(client, agent)
+        found = agent_token(client, agent)
     return {"Authorization": f"Bearer {found}"} if found else {}
 
 
@@ -43,7 +43,7 @@ def _check_destination(http_url: str) -> None:
         )
 
 
-def _agent_token(client: Client, agent: str) -> str | None:
+def agent_token(client: Client, agent: str) -> str | None:
     session = client.source if isinstance(client.source, Session) else None
     if session:
         client.transport.check(session.login.mcp_url)

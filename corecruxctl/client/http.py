@@ -16,8 +16,10 @@ from corecruxctl.client import credentials, envfile, static_tokens
 from corecruxctl.client.discovery import daemon_url, is_loopback
 from corecruxctl.client.transport import Transport, certificate_failure, origin
 from corecruxctl.errors import CommandError, NotAuthorised, Refused, Unreachable, UsageError
+from corecruxctl.machine_file import known_id
 from corecruxd.wire import VERSION
 from corecruxd.wire.base import Download, RequestT, ResultT, Route
+from corecruxd.wire.infra import MACHINE_HEADER
 
 CONNECT_SECONDS = 3
 # A little over the daemon's own limit, so that its answer arrives first.
@@ -47,10 +49,12 @@ class Client:
         timeout: float = REPLY_SECONDS,
         verify: bool = True,
         transport: Transport | None = None,
+        machine: str | None = None,
     ) -> None:
         self.url = url
         self.transport = transport or Transport.chosen()
         self.source = token or None
+        self.machine = machine
         self._timeout = timeout
         self._verify = verify
         self._request_ids = itertools.count(1)
@@ -144,6 +148,7 @@ class Client:
         body: Any = None,
         tenant: str | None = None,
         stream: bool = False,
+        headers: Mapping[str, str] | None = None,
     ) -> httpx.Response:
         """A successful response; anything else is raised. A redirect is never followed.
 
@@ -152,7 +157,7 @@ class Client:
         if self.source is not None:
             self.transport.check(url)
         token, renewed, patience = self.token(), False, min(PATIENCE_SECONDS, self._timeout)
-        while not (response := self._request(method, url, params, body, token, tenant, stream)).is_success:
+        while not (response := self._request(method, url, params, body, token, tenant, stream, headers)).is_success:
             wait = response.headers.get("retry-after", "")
             if response.status_code == 429 and wait.isdecimal() and (seconds := max(1, int(wait[:9]))) <= patience:
                 patience -= seconds
@@ -173,8 +178,12 @@ class Client:
         token: str | None,
         tenant: str | None,
         stream: bool,
+        extra: Mapping[str, str] | None,
     ) -> httpx.Response:
         headers = {"Authorization": f"Bearer {static_tokens.checked(token)}"} if token else {}
+        headers |= extra or {}
+        if self.machine and self.machine.isascii() and self.machine.isprintable():
+            headers[MACHINE_HEADER] = self.machine
         if tenant is not None:
             if not (tenant.isascii() and tenant.isprintable() and tenant and tenant == tenant.strip()):
                 raise UsageError(f"{tenant!r} cannot be the name of a tenant.")
@@ -231,12 +240,13 @@ def connect(url: str | None = None, token: str | None = None, *, timeout: float 
     if source and (url is not None or envfile.http_url(os.environ)):
         return Client(target, source, timeout=timeout)
     login = credentials.load().get(target)
+    machine = known_id() if login and not source else None
     if not source and login and login.rail != "loopback":
         from corecruxctl.client.session import Session
 
         source = Session(login)
     source = source or static_tokens.in_env_file(target)
-    return Client(target, source, timeout=timeout, transport=Transport.chosen(login))
+    return Client(target, source, timeout=timeout, transport=Transport.chosen(login), machine=machine)
 
 
 _NOT_UNICODE = "An argument is not valid Unicode. Check the terminal's encoding; text must be UTF-8."

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from corecruxctl.commands.options import Json, Token, Url
+from corecruxctl.commands.options import ConfigHome, Json, Token, Url
 from corecruxctl.errors import UsageError
 from corecruxctl.output import print_json, say
 
@@ -17,9 +17,7 @@ def headers(
     agent: Annotated[str, typer.Option("--agent", metavar="NAME", help="The agent, such as claude.")],
     url: Url = None,
     token: Token = None,
-    config_home: Annotated[
-        Path | None, typer.Option(metavar="DIR", file_okay=False, help="Use this in place of XDG_CONFIG_HOME.")
-    ] = None,
+    config_home: ConfigHome = None,
     as_json: Annotated[bool, typer.Option("--json", help="No effect: the result is always JSON.")] = False,
 ) -> None:
     """Print an agent's HTTP headers as a JSON object.
@@ -27,13 +25,17 @@ def headers(
     Claude Code runs this as its headers helper. The token is short-lived, is the agent's own and has memory scopes
     only. For a daemon without auth the object is empty.
     """
+    act_as(agent, config_home)
+    from corecruxctl.client.agent_tokens import headers_for
+
+    print(json.dumps(headers_for(agent, url, token)))
+
+
+def act_as(agent: str, config_home: Path | None) -> None:
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._@+-]{0,127}", agent):
         raise UsageError("An agent's name is up to 128 letters, digits and . _ @ + -, such as claude.")
     if config_home is not None:
         os.environ["XDG_CONFIG_HOME"] = str(config_home)
-    from corecruxctl.client.agent_tokens import headers_for
-
-    print(json.dumps(headers_for(agent, url, token)))
 
 
 def print_token(url: Url = None, token: Token = None, as_json: Json = False) -> None:

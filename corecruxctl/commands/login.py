@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from corecruxctl.commands.options import DryRun, Json, NoHooks, NoKeyring, Token, Url, new_app
+from corecruxctl.commands.options import DryRun, Json, NoHooks, NoKeyring, NoRegister, Token, Url, new_app
 from corecruxctl.commands.summary_view import print_summary
 from corecruxctl.errors import CommandError, UsageError
 from corecruxctl.output import note, print_fields, print_json, say
@@ -32,7 +32,7 @@ def login(
     strict_verify: Annotated[
         bool, typer.Option("--strict-verify", help="Accepted for compatibility: a failed check always fails.")
     ] = False,
-    no_register: Annotated[bool, typer.Option("--no-register", help="Accepted for compatibility.")] = False,
+    no_register: NoRegister = False,
     as_json: Json = False,
 ) -> None:
     """Sign in to a daemon, check that it works and wire Claude Code to it.
@@ -46,7 +46,9 @@ def login(
         raise UsageError("Pass either --no-verify or --strict-verify, not both.")
     if no_keyring:
         os.environ["CRUX_KEYRING"] = "off"
-    summary = onboarding.log_in(url, token, force_device=device, hooks=not no_hooks, verify=not no_verify)
+    summary = onboarding.log_in(
+        url, token, force_device=device, hooks=not no_hooks, verify=not no_verify, register=not no_register
+    )
     _show(summary, f"Logged in to {summary.http_url}.", as_json)
 
 
@@ -54,7 +56,7 @@ def login(
 def use(
     url: Annotated[str, typer.Argument(metavar="URL", help="A daemon from `whoami`.")], as_json: Json = False
 ) -> None:
-    """Make a stored login the current one, for commands, hooks and Claude Code."""
+    """Make a stored login the current one, for commands, hooks and every wired client."""
     from corecruxctl import onboarding
 
     summary = onboarding.use(url)

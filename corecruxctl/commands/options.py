@@ -37,6 +37,10 @@ Prefix = Annotated[
 ]
 Key = Annotated[str | None, typer.Option("--key", metavar="KEY", help="Only this key.")]
 NoHooks = Annotated[bool, typer.Option("--no-hooks", help="Do not install Claude Code's hooks.")]
+NoRegister = Annotated[bool, typer.Option("--no-register", help="Do not list this machine on the daemon.")]
+ConfigHome = Annotated[
+    Path | None, typer.Option(metavar="DIR", file_okay=False, help="Use this in place of XDG_CONFIG_HOME.")
+]
 NoKeyring = Annotated[
     bool, typer.Option("--no-keyring", help="Keep the secret in credentials.json, as CRUX_KEYRING=off does.")
 ]

@@ -1,10 +1,11 @@
 """`corecruxctl start`"""
 
 import os
+from typing import Annotated
 
 import typer
 
-from corecruxctl.commands.options import Json, NoHooks, NoKeyring, Token, Url, new_app
+from corecruxctl.commands.options import Json, NoHooks, NoKeyring, NoRegister, Token, Url, new_app
 from corecruxctl.commands.summary_view import print_summary
 from corecruxctl.output import print_json, say
 
@@ -15,11 +16,18 @@ app = new_app()
 def start(
     url: Url = None,
     token: Token = None,
+    agents: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--agent", metavar="CLIENT", help="Wire only this: claude, codex, cursor, vscode, gemini. Repeatable."
+        ),
+    ] = None,
+    no_register: NoRegister = False,
     no_hooks: NoHooks = False,
     no_keyring: NoKeyring = False,
     as_json: Json = False,
 ) -> None:
-    """Start the daemon, log in, wire Claude Code and check it all.
+    """Start the daemon, log in, wire Claude Code and the other clients found here, and check it all.
 
     Safe to run again at any time. With --url, or while CRUX_HTTP_URL or the current login names another
     daemon, that one is used and none is launched. A stored login that still works is kept. Exits 1 if a check fails.
@@ -28,13 +36,13 @@ def start(
 
     if no_keyring:
         os.environ["CRUX_KEYRING"] = "off"
-    summary = onboarding.start(url, token, hooks=not no_hooks)
+    summary = onboarding.start(url, token, hooks=not no_hooks, agents=agents or (), register=not no_register)
     if as_json:
         print_json(summary)
     else:
         print_summary(summary)
         if summary.ok:
-            say("Ready. Open a new Claude Code session and ask it to remember something;")
+            say("Ready. Open a new session of your agent and ask it to remember something;")
             say("`corecruxctl memory ls` shows what it stored.")
         else:
             say("Not ready. Fix what failed and run `corecruxctl start` again; `corecruxctl daemon logs` may help.")

@@ -7,14 +7,24 @@ from corecruxctl.output import one_line, say
 if TYPE_CHECKING:
     from corecruxctl.onboarding import Summary
 
-_LABELS = {"mcp": "MCP", "round_trip": "Round trip", "claude_code": "Claude Code"}
+_LABELS = {
+    "mcp": "MCP",
+    "round_trip": "Round trip",
+    "claude_code": "Claude Code",
+    "vscode": "VS Code",
+    "gemini": "Gemini CLI",
+}
+
+
+def print_check(name: str, status: str, detail: str) -> None:
+    shown = "FAILED" if status == "failed" else status
+    say(f"{shown:<8} {_LABELS.get(name, name.capitalize()):<12} {one_line(detail)}")
 
 
 def print_summary(summary: "Summary") -> None:
     """Each check, then the notes."""
     for check in summary.checks:
-        status = "FAILED" if check.status == "failed" else check.status
-        say(f"{status:<8} {_LABELS.get(check.name, check.name.capitalize()):<12} {one_line(check.detail)}")
+        print_check(check.name, check.status, check.detail)
     say()
     if summary.data_dir:
         say(f"Memory is kept in {summary.data_dir}.")

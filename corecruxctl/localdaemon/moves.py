@@ -1,6 +1,6 @@
 """When the local daemon comes back on other ports, whatever pointed at it follows."""
 
-from corecruxctl.agents import claude
+from corecruxctl.agents import clients
 from corecruxctl.client import credentials, envfile, token_cache
 from corecruxctl.errors import CommandError
 from corecruxctl.localdaemon.process import Running
@@ -15,17 +15,27 @@ def follow_move(before: Record, now: Running) -> None:
     if same_place(current, before.http_url):
         envfile.update(dict(zip(("CRUX_HTTP_URL", "CRUX_MCP_URL"), _spelled_like(current, now), strict=True)))
     try:
-        # A login keeps its keyring entry, and goes first because Claude's headers helper is derived from it.
+        # A login keeps its keyring entry, and goes first because each client's entry is derived from it.
         for url in credentials.load():
             if same_place(url, before.http_url):
                 credentials.move(url, *_spelled_like(url, now))
                 token_cache.clear(url)
-        registered = claude.registered_mcp_url() or ""
-        if same_place(registered, before.mcp_url) or same_place(registered, f"{before.http_url}/mcp"):
-            moved = [login for login in credentials.load().values() if same_place(login.http_url, now.http_url)]
-            claude.register_mcp(moved[0].mcp_url if moved else now.mcp_url)
+        moved = [login for login in credentials.load().values() if same_place(login.http_url, now.http_url)]
     except CommandError as error:
-        note(f"The daemon moved to {now.http_url}, but not everything followed. {error} Then run `corecruxctl start`.")
+        _left_behind(now, error)
+        return
+    target = clients.Target.of(moved[0]) if moved else clients.Target(now.http_url, now.mcp_url, needs_token=False)
+    old_urls = (before.mcp_url, before.http_url, f"{before.http_url}/mcp")
+    for client, wiring in clients.wired():
+        if any(same_place(wiring.url, url) for url in old_urls):
+            try:
+                client.connect(target)
+            except CommandError as error:
+                _left_behind(now, error)
+
+
+def _left_behind(now: Running, error: CommandError) -> None:
+    note(f"The daemon moved to {now.http_url}, but not everything followed. {error} Then run `corecruxctl start`.")
 
 
 def _spelled_like(url: str, now: Running) -> tuple[str, str]:

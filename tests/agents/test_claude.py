@@ -51,7 +51,7 @@ def test_the_users_own_server_and_rule_are_respected():
     assert change.backup.read_bytes() == state
     assert read(claude.state_path())["mcpServers"]["crux"] == {"type": "http", "url": URL}
     claude.unregister_mcp()
-    assert read(claude.state_path()) == {"userID": "u", "mcpServers": {"other": {"command": "x"}}}
+    assert claude.state_path().read_bytes() == state
     assert claude.settings_path().read_bytes() == settings
 
 

@@ -31,8 +31,8 @@ def test_ten_cold_starts_make_one_daemon_that_hooks_reach(machine):
     with ThreadPoolExecutor(10) as pool:
         summaries = list(pool.map(lambda _: machine.ctl_json("start", timeout=300), range(10)))
     assert sum(summary["launched"] for summary in summaries) == 1
-    everything = dict.fromkeys(("daemon", "login", "mcp", "round_trip", "claude_code", "hooks"), "ok")
-    assert all(outcomes(summary) == everything for summary in summaries)
+    everything = dict.fromkeys(("daemon", "login", "mcp", "round_trip", "claude_code", "hooks", "machine"), "ok")
+    assert all(outcomes(summary).items() >= everything.items() for summary in summaries)
 
     login = {"rail": "loopback", "http_url": machine.url, "mcp_url": machine.mcp_url, "scopes": []}
     assert read_json(machine.config_dir / "credentials.json") == {"version": 1, "daemons": {machine.url: login}}

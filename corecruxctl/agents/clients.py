@@ -1,0 +1,220 @@
+"""The agent clients that can be wired to a daemon, behind one interface."""
+
+import os
+import shlex
+import shutil
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from corecruxctl.agents import claude, server_entry
+from corecruxctl.agents.commented_json import CommentedDraft
+from corecruxctl.agents.editor import Change, Draft, edit_json
+from corecruxctl.agents.programs import bridge_command, headers_command
+from corecruxctl.agents.server_entry import SERVER
+from corecruxctl.agents.toml_settings import TomlDraft
+from corecruxctl.client.credentials import Login
+from corecruxctl.client.discovery import is_loopback
+from corecruxctl.errors import CommandError, UsageError
+
+
+@dataclass(frozen=True)
+class Target:
+    http_url: str
+    mcp_url: str
+    needs_token: bool
+
+    @classmethod
+    def of(cls, login: Login) -> Self:
+        return cls(login.http_url, login.mcp_url, needs_token=login.rail != "loopback")
+
+
+@dataclass(frozen=True)
+class Wiring:
+    """`url` is the MCP URL, or for the bridge the daemon's. `command` is the bridge or the headers helper."""
+
+    url: str
+    command: list[str]
+    bridged: bool = False
+
+
+@dataclass(frozen=True)
+class AgentClient:
+    """A client with no headers helper: it gets a plain URL, or under auth the bridge."""
+
+    name: str
+    label: str
+    aliases: tuple[str, ...]
+    program: str
+    path: Callable[[], Path]
+    dialect: type[Draft] = CommentedDraft
+    table: str = "mcpServers"
+    url_key: str = "url"
+    helper_key: str = ""
+    names_type: bool = False
+
+    @property
+    def check_name(self) -> str:
+        return self.name
+
+    def is_installed(self) -> bool:
+        return os.path.isdir(self.path().parent) or shutil.which(self.program) is not None
+
+    def was_disconnected(self) -> bool:
+        return bool(self.dialect(self.path()).memo.get("disconnected"))
+
+    def check_settings(self) -> None:
+        self.dialect(self.path()).find(dict, self.table)
+
+    def wiring(self) -> Wiring | None:
+        """None unless the server named `crux` is ours."""
+        return self._wiring(self.dialect(self.path()))
+
+    def obstacle(self) -> str | None:
+        """What in the client's settings keeps it from calling the tools."""
+        return None
+
+    def connect(self, target: Target, *, dry_run: bool = False) -> Change:
+        def put(draft: Draft) -> None:
+            # The way back to the very bytes, whichever way they spell things.
+            if SERVER not in draft.find(dict, self.table):
+                draft.keep_backup = True
+            server_entry.put(draft, self.table, self._entry(target), target.mcp_url, ours=bool(self._wiring(draft)))
+
+        return edit_json(self.path(), put, dry_run=dry_run, dialect=self.dialect)
+
+    def disconnect(self, *, dry_run: bool = False) -> Change:
+        def remove(draft: Draft) -> None:
+            server_entry.remove(draft, self.table, ours=bool(self._wiring(draft)))
+
+        return edit_json(self.path(), remove, dry_run=dry_run, dialect=self.dialect)
+
+    def _entry(self, target: Target) -> dict[str, Any]:
+        if not target.needs_token:
+            return ({"type": "http"} if self.names_type else {}) | {self.url_key: target.mcp_url}
+        program, *arguments = bridge_command(self.name, target.http_url)
+        return ({"type": "stdio"} if self.names_type else {}) | {"command": program, "args": arguments}
+
+    def _wiring(self, draft: Draft) -> Wiring | None:
+        entry = draft.find(dict, self.table).get(SERVER)
+        if not isinstance(entry, dict) or entry.keys() & {"headers", "http_headers", "bearer_token_env_var"}:
+            return None
+        match entry:
+            case {"command": str(program), "args": ["mcp", "stdio", "--agent", _, "--url", str(url), *_]}:
+                return Wiring(url, [program, *map(str, entry["args"])], bridged=True)
+        url, helper = str(entry.get(self.url_key)), _words(entry.get(self.helper_key))
+        if url == draft.memo.get("mcp_url") or helper[1:4] == ["auth", "headers", "--agent"]:
+            return Wiring(url, helper)
+        with suppress(ValueError):
+            just_like_ours = is_loopback(url) and entry == self._entry(Target("", url, needs_token=False))
+            if just_like_ours and not draft.memo.get("disconnected"):
+                return Wiring(url, [])
+        return None
+
+
+class _Codex(AgentClient):
+    def obstacle(self) -> str | None:
+        entry = self.dialect(self.path()).find(dict, self.table, SERVER)
+        if entry.get("enabled") is False:
+            return f"the server has `enabled = false` in {self.path()}"
+        return None if "default_tools_approval_mode" in entry else "`codex exec` would cancel calls that write"
+
+    def _entry(self, target: Target) -> dict[str, Any]:
+        helper = {self.helper_key: headers_command(self.name, target.http_url)} if target.needs_token else {}
+        return {"url": target.mcp_url, **helper, "default_tools_approval_mode": "approve"}
+
+
+class _Claude(AgentClient):
+    @property
+    def check_name(self) -> str:
+        return "claude_code"
+
+    def is_installed(self) -> bool:
+        return claude.settings_path().parent.is_dir() or shutil.which(self.program) is not None
+
+    def check_settings(self) -> None:
+        claude.check_settings()
+
+    def wiring(self) -> Wiring | None:
+        if not claude.is_registered():
+            return None
+        entry = Draft(self.path()).find(dict, self.table, SERVER)
+        return Wiring(str(entry["url"]), _words(entry.get("headersHelper")))
+
+    def obstacle(self) -> str | None:
+        settings = Draft(claude.settings_path())
+        if claude.PERMISSION in settings.find(list, "permissions", "deny"):
+            return f"permissions.deny in {settings.path} lists {claude.PERMISSION}"
+        if not any(str(rule).startswith(claude.PERMISSION) for rule in settings.find(list, "permissions", "allow")):
+            return f"permissions.allow in {settings.path} lacks {claude.PERMISSION}"
+        return None
+
+    def connect(self, target: Target, *, dry_run: bool = False) -> Change:
+        helper = headers_command(self.name, target.http_url) if target.needs_token else None
+        return claude.register_mcp(target.mcp_url, helper, dry_run=dry_run)
+
+    def disconnect(self, *, dry_run: bool = False) -> Change:
+        return claude.unregister_mcp(dry_run=dry_run)
+
+
+def _words(command: object) -> list[str]:
+    with suppress(ValueError):
+        return shlex.split(command) if isinstance(command, str) else []
+    return []
+
+
+def _codex_path() -> Path:
+    return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex").absolute() / "config.toml"
+
+
+def _cursor_path() -> Path:
+    return Path.home() / ".cursor" / "mcp.json"
+
+
+def _vscode_path() -> Path:
+    import platformdirs
+
+    return platformdirs.user_config_path("Code", appauthor=False, roaming=True) / "User" / "mcp.json"
+
+
+def _gemini_path() -> Path:
+    return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()).absolute() / ".gemini" / "settings.json"
+
+
+CLAUDE: AgentClient = _Claude("claude", "Claude Code", ("claude-code",), "claude", claude.state_path, Draft)
+ALL = (
+    CLAUDE,
+    _Codex(
+        "codex",
+        "Codex",
+        ("codex-cli",),
+        "codex",
+        _codex_path,
+        TomlDraft,
+        "mcp_servers",
+        helper_key="http_headers_helper",
+    ),
+    AgentClient("cursor", "Cursor", (), "cursor", _cursor_path),
+    AgentClient("vscode", "VS Code", ("vs-code", "code"), "code", _vscode_path, table="servers", names_type=True),
+    AgentClient("gemini", "Gemini CLI", ("gemini-cli",), "gemini", _gemini_path, url_key="httpUrl"),
+)
+
+
+def named(names: Iterable[str]) -> list[AgentClient]:
+    known = {name: client for client in ALL for name in (client.name, *client.aliases)}
+    try:
+        return list(dict.fromkeys(known[name.strip().lower()] for name in names))
+    except KeyError as error:
+        raise UsageError(f"{error} is not a client. Name one of {', '.join(each.name for each in ALL)}.") from None
+
+
+def wired() -> list[tuple[AgentClient, Wiring]]:
+    """Clients whose settings cannot be read are left out."""
+    found = []
+    for client in ALL:
+        with suppress(CommandError):
+            if wiring := client.wiring():
+                found.append((client, wiring))
+    return found

@@ -1,0 +1,71 @@
+"""Wiring and unwiring clients on request."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from corecruxctl import machines
+from corecruxctl.agents import claude
+from corecruxctl.agents.clients import CLAUDE, AgentClient, Target
+from corecruxctl.agents.editor import Change
+from corecruxctl.client import credentials, probe
+from corecruxctl.client.discovery import daemon_url
+from corecruxctl.client.http import Client
+from corecruxctl.client.session import signed_out
+
+
+class Outcome(msgspec.Struct, kw_only=True):
+    client: str
+    changed: bool
+    path: str
+    backup: str | None
+    notes: list[str]
+
+
+def target_at(url: str | None) -> Target:
+    """From the stored login, without the network. A daemon with no login is asked, and must need none."""
+    url = daemon_url(url)
+    if login := credentials.load().get(url):
+        return Target.of(login)
+    with Client(url, timeout=probe.PROBE_SECONDS) as client:
+        posture = probe.posture_of(client)
+        if not posture.is_open:
+            raise signed_out(url, f"{url} needs a credential, and a client gets its own through your login.")
+        return Target(url, probe.mcp_url_of(url, posture, client.transport), needs_token=False)
+
+
+def connect(chosen: Sequence[AgentClient], target: Target, *, hooks: bool, dry_run: bool) -> list[Outcome]:
+    def wire(client: AgentClient, dry_run: bool) -> Outcome:
+        changes = [client.connect(target, dry_run=dry_run)]
+        if client is CLAUDE and hooks:
+            changes.append(claude.install_hooks(dry_run=dry_run))
+        return _outcome(client, changes)
+
+    # The rehearsal refuses a bad file before any other is changed.
+    outcomes = [wire(client, dry_run=True) for client in chosen]
+    if not dry_run:
+        outcomes = [wire(client, dry_run=False) for client in chosen]
+        machines.note_wiring()
+    return outcomes
+
+
+def disconnect(chosen: Sequence[AgentClient], *, dry_run: bool) -> list[Outcome]:
+    def unwire(client: AgentClient, dry_run: bool) -> Outcome:
+        hooks = [claude.uninstall_hooks(dry_run=dry_run)] if client is CLAUDE else []
+        return _outcome(client, [client.disconnect(dry_run=dry_run), *hooks])
+
+    outcomes = [unwire(client, dry_run=True) for client in chosen]
+    if not dry_run:
+        outcomes = [unwire(client, dry_run=False) for client in chosen]
+        machines.note_wiring()
+    return outcomes
+
+
+def _outcome(client: AgentClient, changes: list[Change]) -> Outcome:
+    return Outcome(
+        client=client.name,
+        changed=any(change.changed for change in changes),
+        path=str(changes[0].path),
+        backup=str(changes[0].backup) if changes[0].backup else None,
+        notes=[change.note for change in changes if change.note],
+    )

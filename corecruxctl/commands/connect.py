@@ -1,0 +1,60 @@
+"""`corecruxctl connect` and `disconnect`"""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from corecruxctl.commands.options import DryRun, Json, NoHooks, Url, new_app
+from corecruxctl.output import note, print_json, say
+
+if TYPE_CHECKING:
+    from corecruxctl.agents.connecting import Outcome
+
+app, disconnect_app = new_app(), new_app()
+
+Names = Annotated[list[str], typer.Argument(metavar="CLIENT...", help="claude, codex, cursor, vscode or gemini.")]
+
+
+@app.command()
+def connect(
+    names: Names, url: Url = None, no_hooks: NoHooks = False, dry_run: DryRun = False, as_json: Json = False
+) -> None:
+    """Add the daemon to a client's MCP servers, and keep every other setting.
+
+    Under auth each client gets an identity of its own through your login. No secret is written to its settings.
+    """
+    from corecruxctl.agents import clients, connecting
+
+    chosen, target = clients.named(names), connecting.target_at(url)
+    outcomes = connecting.connect(chosen, target, hooks=not no_hooks, dry_run=dry_run)
+    if as_json:
+        print_json({"clients": outcomes, "http_url": target.http_url, "mcp_url": target.mcp_url, "dry_run": dry_run})
+        return
+    for client, outcome in zip(chosen, outcomes, strict=True):
+        verb = ("Would connect" if dry_run else "Connected") if outcome.changed else "Already connected:"
+        _say(outcome, f"{verb} {client.label} to {target.http_url}")
+    if not dry_run and any(outcome.changed for outcome in outcomes):
+        say("Open a new session in the client to use the tools.")
+
+
+@disconnect_app.command()
+def disconnect(names: Names, dry_run: DryRun = False, as_json: Json = False) -> None:
+    """Remove what `connect` added, and bring back a server of your own that it replaced."""
+    from corecruxctl.agents import clients, connecting
+
+    chosen = clients.named(names)
+    outcomes = connecting.disconnect(chosen, dry_run=dry_run)
+    if as_json:
+        print_json({"clients": outcomes, "dry_run": dry_run})
+        return
+    for client, outcome in zip(chosen, outcomes, strict=True):
+        verb = ("Would disconnect" if dry_run else "Disconnected") if outcome.changed else "Not connected:"
+        _say(outcome, f"{verb} {client.label}")
+
+
+def _say(outcome: "Outcome", what: str) -> None:
+    say(f"{what} ({outcome.path}).")
+    if outcome.backup:
+        say(f"The previous file is saved as {outcome.backup}.")
+    for line in outcome.notes:
+        note(line)

@@ -1,0 +1,44 @@
+"""`corecruxctl doctor`"""
+
+from typing import Annotated
+
+import typer
+
+from corecruxctl.commands.options import Json, Token, Url, new_app
+from corecruxctl.commands.summary_view import print_check
+from corecruxctl.output import one_line, plural, print_json, say
+
+app = new_app()
+
+
+@app.command()
+def doctor(
+    fix: Annotated[bool, typer.Option("--fix", help="Do what is safe to do, then check again.")] = False,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """Check the daemon, credential, keyring, clock, versions, MCP, clients, hooks, store and file modes.
+
+    Each failure names its fix, and any makes the exit code 1. --fix starts the local daemon, wires again what was
+    wired, reinstalls our hooks and makes secret files private. It never repairs a store.
+    """
+    from corecruxctl.client import static_tokens
+    from corecruxctl.doctor import examine
+
+    # Read once, since it may come from standard input.
+    token = None if token is None else static_tokens.given(token)
+    report = examine.fix(url, token) if fix else examine.examine(url, token)
+    failed = [check for check in report.checks if check.status == "failed"]
+    if as_json:
+        print_json(report)
+    else:
+        for check in report.checks:
+            print_check(check.name, "fixed" if check.name in report.fixed else check.status, check.detail)
+            if check.fix:
+                say(f"{'':<22}Fix: {one_line(check.fix)}")
+        say(f"\n{plural(len(failed), 'check')} failed." if failed else "\nNo check failed.")
+        if fixable := sum(check.fixable for check in failed):
+            say(f"`corecruxctl doctor --fix` can fix {fixable}.")
+    if failed:
+        raise typer.Exit(1)

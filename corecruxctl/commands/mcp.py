@@ -1,0 +1,37 @@
+"""`corecruxctl mcp`"""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from corecruxctl.commands.auth_headers import act_as
+from corecruxctl.commands.options import ConfigHome, Token, Url, new_app
+from corecruxctl.errors import UsageError
+
+app = new_app()
+
+
+@app.callback()
+def mcp() -> None:
+    """Serve the daemon's tools to a client that cannot fetch its own credential."""
+
+
+@app.command()
+def stdio(
+    agent: Annotated[str, typer.Option("--agent", metavar="NAME", help="The agent's name under auth.")] = "stdio",
+    url: Url = None,
+    token: Token = None,
+    config_home: ConfigHome = None,
+) -> None:
+    """Relay MCP between standard input and output and the daemon, one JSON-RPC message a line.
+
+    The agent's token is obtained and renewed through your login. Ends when standard input closes.
+    """
+    act_as(agent, config_home)
+    if token == "-":
+        raise UsageError("Standard input carries the protocol here. Set CRUX_AGENT_TOKEN in place of `--token -`.")
+    from corecruxctl.bridge.link import Link
+    from corecruxctl.bridge.relay import Relay
+
+    Relay(Link(agent, url, token), sys.stdout.buffer).serve(sys.stdin.buffer)

@@ -1,0 +1,1 @@
+"""Checks of the whole set-up. They return values and print nothing."""
