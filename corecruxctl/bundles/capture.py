@@ -86,7 +86,7 @@ def link_objection(places: Places, path: str) -> str | None:
         return "a folder that holds the config folder"
     if target.is_relative_to(os.path.realpath(paths.config_dir())):
         return "credentials or keys"
-    shared = len(os.path.commonprefix([config.parts, target.parts]))
+    shared = next(at for at, part in enumerate(target.parts) if config.parts[at] != part)
     return layout.sensitive(Path(*target.parts[shared:]))
 
 

@@ -100,7 +100,7 @@ def _is_group(group: Any) -> bool:
 
 @dataclass
 class Merger:
-    """Conflicts are recorded and settled for `prefer`. With `both`, lines that each side added at one place all stay."""
+    """Conflicts are recorded and settled for `prefer`. With `both`, lines added by each side at one place stay."""
 
     prefer: Side = "ours"
     both: bool = False
@@ -120,7 +120,9 @@ class Merger:
         if ours == base:
             return theirs
         if self.path in (layout.SETTINGS, layout.SERVERS):
-            value = self.values(*(file.content if file else {} for file in (base, ours, theirs)))
+            value = self.values(
+                base.content if base else {}, ours.content if ours else {}, theirs.content if theirs else {}
+            )
             return File(value) if value else None
         if not (ours and theirs):
             self.conflicts.append(Conflict(self.path, "", _shown_file(ours), _shown_file(theirs)))
@@ -159,7 +161,7 @@ class Merger:
 
     def _members(self, base: Any, ours: Any, theirs: Any, keys: Keys) -> Any:
         merged = {
-            key: self.values(*(side.get(key, ABSENT) for side in (base, ours, theirs)), keys=(*keys, key))
+            key: self.values(base.get(key, ABSENT), ours.get(key, ABSENT), theirs.get(key, ABSENT), (*keys, key))
             for key in ours | theirs
         }
         return {key: value for key, value in merged.items() if value is not ABSENT}
@@ -169,7 +171,8 @@ class Merger:
         merged: list[str] = []
         done = index = 0
         while index < len(edits):
-            start, end, cluster = edits[index].start, edits[index].end, []
+            start, end = edits[index].start, edits[index].end
+            cluster: list[_Edit] = []
             while index < len(edits) and (edits[index].start < end or edits[index].end == end):
                 if cluster and edits[index].start == end > start:
                     break

@@ -12,7 +12,7 @@ from corecruxctl.bundles import layout
 HOME = "${CRUX_BUNDLE_HOME}"
 CONFIG = "${CRUX_BUNDLE_CONFIG}"
 
-# `/home/al` is not in `/home/alice`, `/home/al.old` or `/mnt/home/al`; it is in `file:///home/al` and `Read(//home/al)`.
+# `/home/al` is not in `/home/alice`, `/home/al.old` or `/mnt/home/al`, but it is in `Read(//home/al)`.
 _START = r"(?<![\w.~}-])(?<![\w.]/)"
 _END = r"(?![\w@+-]|\.\w)"
 _TOKEN = re.compile(f"{re.escape(HOME)}|{re.escape(CONFIG)}")

@@ -176,6 +176,8 @@ def _plan_file(
     restorer = Restorer(places, path, plan.secrets_needed, plan.kept)
     wanted: Any = merged and merged.content
     executable = merged.executable if merged else bool(seen and seen.executable)
+    content: Any
+    data: bytes | None
     if path in local.documents:
         restored = restorer.value(wanted or {}, seen.content if seen else {}, raw or {})
         root = _with_machine_state(plan, local, path, restored)

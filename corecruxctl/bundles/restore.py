@@ -50,7 +50,8 @@ class Restorer:
         if merged is ABSENT and secret_here and isinstance(seen, dict | list) and not whole and is_set(keys):
             merged = type(seen)()
         if isinstance(merged, dict) and (isinstance(seen, dict) or not secret_here):
-            return self._members(merged, *((seen, raw) if isinstance(seen, dict) else ({}, {})), keys, whole)
+            seen, raw = (seen, raw) if isinstance(seen, dict) else ({}, {})
+            return self._members(merged, seen, raw, keys, whole)
         if isinstance(merged, list) and (isinstance(seen, list) or not secret_here):
             seen, raw = (seen, raw) if isinstance(seen, list) else ([], [])
             if not is_hook_event(keys):
@@ -77,8 +78,8 @@ class Restorer:
                 if key not in seen:
                     self.needed.append(Note(self.path, dotted((*keys, key)), "it is left out"))
                 continue
-            sides = (side.get(key, ABSENT) for side in (merged, seen, raw))
-            members[key] = self.value(*sides, keys=(*keys, key), whole=whole)  # type: ignore[misc]
+            new, old, original = (side.get(key, ABSENT) for side in (merged, seen, raw))
+            members[key] = self.value(new, old, original, (*keys, key), whole=whole)
         members = {key: each for key, each in members.items() if each is not ABSENT}
         return ABSENT if keys and merged and not members else members
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from corecruxctl.agents import claude
 from corecruxctl.agents.json_text import Keys
+from corecruxctl.agents.server_entry import SERVER
 from corecruxctl.bundles import layout
 from corecruxctl.bundles.model import Note, dotted
 from corecruxctl.bundles.redact import PLACEHOLDER
@@ -74,8 +75,8 @@ def shared_part(path: str, root: dict[str, Any]) -> tuple[dict[str, Any], list[N
                 break
 
     if path == layout.SERVERS:
-        if claude.SERVER in _member(shared, "mcpServers", dict):
-            remove("mcpServers", claude.SERVER)
+        if SERVER in _member(shared, "mcpServers", dict):
+            remove("mcpServers", SERVER)
         return shared if shared.get("mcpServers") else {}, notes
     for key in _LOCAL_KEYS.split():
         if key in shared:

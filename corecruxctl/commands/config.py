@@ -121,9 +121,7 @@ def pull(
     elif dry_run:
         say(f"Would change {plural(len(plan.changes), 'file')}. Nothing was written.")
     else:
-        say(
-            f"Pulled {name} version {plan.version} from {plan.source_host}. `corecruxctl config undo {name}` reverts it."
-        )
+        say(f"Pulled {name} version {plan.version}. `corecruxctl config undo {name}` reverts it.")
 
 
 @app.command("list")
