@@ -1,6 +1,8 @@
 """Replace secrets with a placeholder before text or JSON leaves the machine. Deterministic and idempotent."""
 
+import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +15,8 @@ __all__ = ["PLACEHOLDER", "Redaction", "redact_json", "redact_text"]
 Pointer = tuple[str | int, ...]
 
 _PASSES = 8
+_JSON_START = re.compile(r"\A\ufeff?\s*+(?=[{\[])|```\w*+[ \t]*+\r?\n[ \t]*+(?=[{\[])")
+_JSON_SCALAR = re.compile(r'"(?:[^"\\]|\\.)*+"|[\w.+-]++')
 _PLAIN_HEADER = re.compile(
     r"accept.*|content-.*|user-agent|host|origin|referer|cache-control|anthropic-beta"
     r"|.*-(?:version|id|region|name|toolsets|readonly|url)",
@@ -35,6 +39,13 @@ class Redaction:
 def redact_text(text: str) -> tuple[str, list[Redaction]]:
     """Lines are numbered as in the result, which is shorter where a key took several."""
     redactions: list[Redaction] = []
+    pieces, done, line = [], 0, 1
+    for start, end, clean in _in_embedded_json(text):
+        line += text.count("\n", done, start)
+        pieces += [text[done:start], clean]
+        redactions.append(Redaction(f"line {line}", "secret in JSON", None, line))
+        done = end
+    text = "".join([*pieces, text[done:]])
     # A replacement can bring another secret into a rule's reach.
     for _ in range(_PASSES):
         spans = sorted([*shaped_secrets(text), *placed_secrets(text)], key=lambda span: (span[0], -span[1]))
@@ -49,6 +60,23 @@ def redact_text(text: str) -> tuple[str, list[Redaction]]:
             done = max(done, end)
         text = "".join([*pieces, text[done:]])
     return text, redactions
+
+
+def _in_embedded_json(text: str) -> Iterator[tuple[int, int, str]]:
+    """JSON as a whole text or a fenced block gets the rules that need its structure, and keeps its layout."""
+    for opening in _JSON_START.finditer(text):
+        # A whole text may have a fence inside one of its strings.
+        start, fence = opening.end(), text.find("```", opening.end()) if "`" in opening[0] else -1
+        block = text[start:fence] if fence >= 0 else text[start:]
+        try:
+            clean, found = redact_json(json.loads(block))
+            after = _JSON_SCALAR.findall(json.dumps(clean, ensure_ascii=False)) if found else []
+            pairs = list(zip(_JSON_SCALAR.finditer(block), after, strict=bool(found)))
+        except (ValueError, RecursionError):
+            continue
+        for old, new in pairs:
+            if PLACEHOLDER in new and json.loads(old[0]) != json.loads(new):
+                yield start + old.start(), start + old.end(), new
 
 
 def redact_json(value: Any) -> tuple[Any, list[Redaction]]:

@@ -42,7 +42,8 @@ _WEBHOOK = re.compile(
 )
 _PROGRAM_FLAGS = (
     re.compile(
-        r"curl\b(?:(?!curl )[^\n\\]|\\\r?\n?){0,400}? (?:-u ?|-U ?|--(?:proxy-)?user[ =])[\"']?[^\s:\"']{0,200}+:([^\s\"'`]++)"
+        r"curl\b(?:(?!curl )[^\n\\]|\\\r?\n?){0,400}? "
+        r"(?:-u ?|-U ?|--(?:proxy-)?user[ =])[\"']?[^\s:\"']{0,200}+:([^\s\"'`]++)"
     ),
     re.compile(r"curl\b(?:(?!curl ).){0,400}? (?:-u ?|--user[ =])[\"']?([\w-]{16,200}+):(?=[\s\"']|$)"),
     re.compile(r"(?:mysql|mariadb)\w{0,8}\b[^\n]{0,200}? -p[\"']?([^\s\"'`]++)"),

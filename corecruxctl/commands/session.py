@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -124,7 +124,7 @@ def list_snapshots(url: Url = None, token: Token = None, as_json: Json = False) 
 
     with connect(url, token) as client:
         items = client.call(LIST_ITEMS, ListItems(shelf="sessions")).items
-    rows = [
+    rows: list[dict[str, Any]] = [
         {"id": item.name, "version": item.version, "source_host": item.outline.get("source_host")}
         | {"updated_at": item.updated_at, "bytes": item.outline.get("bytes", item.bytes), "error": item.error}
         for item in items

@@ -32,6 +32,13 @@ def test_a_redaction_says_where(line_break):
     assert [(each.where, each.pointer, each.line) for each in found] == [("steps[0], line 2", ("steps", 0), 2)]
 
 
+def test_json_inside_text_keeps_its_layout_and_loses_its_secrets():
+    for _, value in corpus.IN_JSON:
+        before, after = (json.dumps(each, indent=3) for each in (value, redact_json(value)[0]))
+        for frame in ("{}\r\n", "Add this:\n```json\n{}\n```\nDone."):
+            assert redact_text(frame.format(before))[0] == frame.format(after)
+
+
 def test_secret_keys_do_not_collapse():
     assert list(redact_json(corpus.IN_JSON[-2][1])[0].values()) == ["ci", "laptop"]
 

@@ -34,6 +34,21 @@ def test_no_secret_reaches_the_journal_and_look_alikes_arrive(shared_daemon):
     assert json.loads(machine.ctl("session", "pull", "corpus").stdout)["alike"] == alike
 
 
+def test_no_secret_reaches_the_journal_in_a_bundle(shared_daemon):
+    machine = shared_daemon.machine
+    skill = machine.home / ".claude/skills/corpus"
+    skill.mkdir(parents=True)
+    (skill / "SKILL.md").write_text("\n\n".join(text for _, text in corpus.IN_TEXT))
+    (skill / "data.json").write_text(json.dumps([value for _, value in corpus.IN_JSON]))
+    (skill / "alike.md").write_text(alike := "\n".join(corpus.LOOK_ALIKE_TEXT))
+    done = machine.ctl("config", "push", "corpus")
+    seen = (machine.data_dir / "journal.jsonl").read_text() + done.stdout + done.stderr
+    assert [secret for secret in corpus.SECRETS if secret in seen] == []
+    files = {file["path"]: file["content"] for file in shared_daemon.get("/v1/infra/configs/corpus")["value"]["files"]}
+    assert files["skills/corpus/alike.md"] == alike
+    assert all("${REDACTED}" in files[f"skills/corpus/{name}"] for name in ("SKILL.md", "data.json"))
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"])
 def test_digits_and_key_order_survive(shared_daemon, encoding):
     text = '{"z":1.10,"é":[123456789012345678901234567890,1e400,-0,0.1234567890123456789012],"a":null}'
