@@ -18,6 +18,7 @@ def fix(url: str | None = None, token: str | None = None) -> Report:
     """Try each safe remedy once, and check again. One fix may uncover another fault."""
     tried: dict[str, str] = {}
     exam = _examine(url, token)
+    failed = {name for name, finding in exam.findings.items() if finding.status == "failed"}
     while untried := [item for item in exam.remedies.items() if item[0] not in tried]:
         for name, remedy in untried:
             tried[name] = ""
@@ -34,7 +35,7 @@ def fix(url: str | None = None, token: str | None = None) -> Report:
         if check.name in tried and check.status == "failed":
             check.detail += tried[check.name]
             check.fixable = False
-        elif check.name in tried:
+        elif check.status == "ok" and check.name in failed | tried.keys():
             report.fixed.append(check.name)
     return report
 

@@ -8,8 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from corecruxctl import machines, onboarding
 from corecruxctl.agents import clients
+from corecruxctl.client import credentials
+from corecruxctl.client.http import connect
 from corecruxctl.errors import CommandError
+from corecruxd.wire.infra import MACHINE_HEADER
 
 OPEN = clients.Target("http://127.0.0.1:9000", "http://127.0.0.1:9001/mcp", needs_token=False)
 TEAM = clients.Target("https://crux.example", "https://crux.example/mcp", needs_token=True)
@@ -113,3 +117,17 @@ def test_a_file_of_ours_goes_again_and_a_bad_one_is_refused_by_line(client):
 def test_gemini_gets_a_plain_url_without_auth():
     GEMINI.connect(OPEN)
     assert json.loads(GEMINI.path().read_text()) == {"mcpServers": {"crux": {"httpUrl": OPEN.mcp_url}}}
+
+
+def test_another_login_repoints_every_wired_client_and_calls_name_this_machine(respx_mock):
+    for client in clients.ALL:
+        client.connect(TEAM)
+    credentials.save(credentials.Login(rail="loopback", http_url=OPEN.http_url, mcp_url=OPEN.mcp_url, scopes=[]))
+    assert onboarding.use(OPEN.http_url).ok
+    assert [wiring for _, wiring in clients.wired()] == [clients.Wiring(OPEN.mcp_url, [])] * 5
+
+    name, route = machines.machine_id(), respx_mock.get(f"{OPEN.http_url}/healthz").respond()
+    for token in (None, "given"):
+        with connect(token=token) as daemon:
+            daemon.send("GET", f"{daemon.url}/healthz")
+    assert [call.request.headers.get(MACHINE_HEADER) for call in route.calls] == [name, None]

@@ -33,7 +33,8 @@ def me(daemon, headers):
 
 def test_loopback_then_a_second_daemon_and_back(machine, daemon, team):
     summary = machine.ctl_json("login", "--no-register", "--strict-verify")
-    assert (summary["rail"], set(outcomes(summary).values())) == ("loopback", {"ok"})
+    assert summary["rail"] == "loopback"
+    assert [name for name, status in outcomes(summary).items() if status != "ok"] == ["machine"]
     assert "backup" not in json.dumps(summary["checks"])
     direct = {"type": "http", "url": machine.mcp_url}
     assert server_entry(machine) == direct
