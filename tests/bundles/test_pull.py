@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from corecruxctl.bundles import base, model, pull, remote, transaction
 from corecruxctl.bundles.capture import capture
 from corecruxctl.bundles.places import CONFIG, HOME, Places
+from corecruxctl.commands.config import _print_diffs
 from corecruxctl.errors import CommandError
 from corecruxd.wire.infra import Item
 
@@ -274,3 +275,14 @@ def test_undo_spares_later_edits_and_reverts_only_servers_in_claude_json():
         pull.apply_undo(pull.plan_undo("b"))
     pull.apply_undo(pull.plan_undo("b"), force=True)
     assert read("mcp-servers.json") == {"numStartups": 2} and not Places().config.exists()
+
+
+def test_a_diff_is_coloured_only_on_a_terminal_and_stored_escapes_stay_text(capsys, monkeypatch):
+    changes = plan({"CLAUDE.md": "\x1b[2Jnew\n"}).changes
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    _print_diffs(changes, "here", "there")
+    assert "\x1b" not in capsys.readouterr().out
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    _print_diffs(changes, "here", "there")
+    assert "\x1b[32m+\\x1b[2Jnew\x1b[0m" in capsys.readouterr().out
