@@ -3,13 +3,13 @@
 _corecruxctl_command() {
     case $1 in
     corecruxctl)
-        commands='start login logout whoami use auth token memory context verify-store repair-store receipt key daemon hooks compact hold backup restore admin completions'
+        commands='start login logout whoami use connect disconnect doctor mcp auth token memory context verify-store repair-store receipt key daemon machine config session compaction-sync hooks compact hold backup restore admin completions'
         flags='-V --version -h --help'
         valued='' ;;
     'corecruxctl start')
         commands=''
-        flags='--url --token --no-hooks --no-keyring --json --ca-file --insecure -h --help'
-        valued='--url --token --ca-file' ;;
+        flags='--url --token --agent --no-register --no-hooks --no-keyring --json --ca-file --insecure -h --help'
+        valued='--url --token --agent --ca-file' ;;
     'corecruxctl login')
         commands=''
         flags='--url --token --device --no-hooks --no-keyring --no-verify --strict-verify --no-register --json --ca-file --insecure -h --help'
@@ -26,6 +26,26 @@ _corecruxctl_command() {
         commands=''
         flags='--json -h --help'
         valued='' ;;
+    'corecruxctl connect')
+        commands=''
+        flags='--url --no-hooks --dry-run --json --ca-file --insecure -h --help'
+        valued='--url --ca-file' ;;
+    'corecruxctl disconnect')
+        commands=''
+        flags='--dry-run --json -h --help'
+        valued='' ;;
+    'corecruxctl doctor')
+        commands=''
+        flags='--fix --url --token --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
+    'corecruxctl mcp')
+        commands=stdio
+        flags='-h --help'
+        valued='' ;;
+    'corecruxctl mcp stdio')
+        commands=''
+        flags='--agent --url --token --config-home --ca-file --insecure -h --help'
+        valued='--agent --url --token --config-home --ca-file' ;;
     'corecruxctl auth')
         commands='pending approve deny grants revoke headers token'
         flags='-h --help'
@@ -226,6 +246,102 @@ _corecruxctl_command() {
         commands=''
         flags='--json -h --help'
         valued='' ;;
+    'corecruxctl machine')
+        commands='register list show rm'
+        flags='-h --help'
+        valued='' ;;
+    'corecruxctl machine register')
+        commands=''
+        flags='--url --token --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
+    'corecruxctl machine list')
+        commands=''
+        flags='--url --token --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
+    'corecruxctl machine show')
+        commands=''
+        flags='--url --token --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
+    'corecruxctl machine rm')
+        commands=''
+        flags='--dry-run -y --yes --url --token --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
+    'corecruxctl config')
+        commands='push pull list history show diff undo rm'
+        flags='-h --help'
+        valued='' ;;
+    'corecruxctl config push')
+        commands=''
+        flags='--force --new-store --dry-run --url --token --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
+    'corecruxctl config pull')
+        commands=''
+        flags='--version --ours --theirs --follow-links --new-store --dry-run -y --yes --url --token --json --ca-file --insecure -h --help'
+        valued='--version --url --token --ca-file' ;;
+    'corecruxctl config list')
+        commands=''
+        flags='--url --token --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
+    'corecruxctl config history')
+        commands=''
+        flags='--url --token --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
+    'corecruxctl config show')
+        commands=''
+        flags='--version --url --token --json --ca-file --insecure -h --help'
+        valued='--version --url --token --ca-file' ;;
+    'corecruxctl config diff')
+        commands=''
+        flags='--version --from --url --token --json --ca-file --insecure -h --help'
+        valued='--version --from --url --token --ca-file' ;;
+    'corecruxctl config undo')
+        commands=''
+        flags='--force --dry-run -y --yes --url --token --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
+    'corecruxctl config rm')
+        commands=''
+        flags='--dry-run -y --yes --url --token --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
+    'corecruxctl session')
+        commands='cost push pull list rm'
+        flags='-h --help'
+        valued='' ;;
+    'corecruxctl session cost')
+        commands=''
+        flags='--file --session --post --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--file --session --tenant --url --token --ca-file' ;;
+    'corecruxctl session push')
+        commands=''
+        flags='--file --force --if-version --dry-run --url --token --json --ca-file --insecure -h --help'
+        valued='--file --if-version --url --token --ca-file' ;;
+    'corecruxctl session pull')
+        commands=''
+        flags='--file --out --version --dry-run -y --yes --url --token --json --ca-file --insecure -h --help'
+        valued='--file --out --version --url --token --ca-file' ;;
+    'corecruxctl session list')
+        commands=''
+        flags='--url --token --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
+    'corecruxctl session rm')
+        commands=''
+        flags='--dry-run -y --yes --url --token --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
+    'corecruxctl compaction-sync')
+        commands='enable disable status'
+        flags='-h --help'
+        valued='' ;;
+    'corecruxctl compaction-sync enable')
+        commands=''
+        flags='--dry-run --json -h --help'
+        valued='' ;;
+    'corecruxctl compaction-sync disable')
+        commands=''
+        flags='--dry-run --json -h --help'
+        valued='' ;;
+    'corecruxctl compaction-sync status')
+        commands=''
+        flags='--json -h --help'
+        valued='' ;;
     'corecruxctl hooks')
         commands='install status uninstall'
         flags='-h --help'
@@ -307,6 +423,10 @@ _corecruxctl_value() {
     'corecruxctl login --ca-file') offer=/file ;;
     'corecruxctl logout --ca-file') offer=/file ;;
     'corecruxctl whoami --ca-file') offer=/file ;;
+    'corecruxctl connect --ca-file') offer=/file ;;
+    'corecruxctl doctor --ca-file') offer=/file ;;
+    'corecruxctl mcp stdio --config-home') offer=/directory ;;
+    'corecruxctl mcp stdio --ca-file') offer=/file ;;
     'corecruxctl auth pending --ca-file') offer=/file ;;
     'corecruxctl auth approve --ca-file') offer=/file ;;
     'corecruxctl auth deny --ca-file') offer=/file ;;
@@ -359,6 +479,28 @@ _corecruxctl_value() {
     'corecruxctl daemon init --tls-cert') offer=/file ;;
     'corecruxctl daemon init --tls-key') offer=/file ;;
     'corecruxctl daemon init --ca-file') offer=/file ;;
+    'corecruxctl machine register --ca-file') offer=/file ;;
+    'corecruxctl machine list --ca-file') offer=/file ;;
+    'corecruxctl machine show --ca-file') offer=/file ;;
+    'corecruxctl machine rm --ca-file') offer=/file ;;
+    'corecruxctl config push --ca-file') offer=/file ;;
+    'corecruxctl config pull --ca-file') offer=/file ;;
+    'corecruxctl config list --ca-file') offer=/file ;;
+    'corecruxctl config history --ca-file') offer=/file ;;
+    'corecruxctl config show --ca-file') offer=/file ;;
+    'corecruxctl config show #'0) offer='' ;;
+    'corecruxctl config show #'1) offer=/file ;;
+    'corecruxctl config diff --ca-file') offer=/file ;;
+    'corecruxctl config undo --ca-file') offer=/file ;;
+    'corecruxctl config rm --ca-file') offer=/file ;;
+    'corecruxctl session cost --file') offer=/file ;;
+    'corecruxctl session cost --ca-file') offer=/file ;;
+    'corecruxctl session push --file') offer=/file ;;
+    'corecruxctl session push --ca-file') offer=/file ;;
+    'corecruxctl session pull --file' | 'corecruxctl session pull --out') offer=/file ;;
+    'corecruxctl session pull --ca-file') offer=/file ;;
+    'corecruxctl session list --ca-file') offer=/file ;;
+    'corecruxctl session rm --ca-file') offer=/file ;;
     'corecruxctl hooks install --project') offer=/directory ;;
     'corecruxctl hooks status --project') offer=/directory ;;
     'corecruxctl hooks uninstall --project') offer=/directory ;;

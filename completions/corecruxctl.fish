@@ -7,6 +7,11 @@ set -g __corecruxctl_commands \
     'corecruxctl logout' \
     'corecruxctl whoami' \
     'corecruxctl use' \
+    'corecruxctl connect' \
+    'corecruxctl disconnect' \
+    'corecruxctl doctor' \
+    'corecruxctl mcp' \
+    'corecruxctl mcp stdio' \
     'corecruxctl auth' \
     'corecruxctl auth pending' \
     'corecruxctl auth approve' \
@@ -57,6 +62,30 @@ set -g __corecruxctl_commands \
     'corecruxctl daemon config get' \
     'corecruxctl daemon config set' \
     'corecruxctl daemon config unset' \
+    'corecruxctl machine' \
+    'corecruxctl machine register' \
+    'corecruxctl machine list' \
+    'corecruxctl machine show' \
+    'corecruxctl machine rm' \
+    'corecruxctl config' \
+    'corecruxctl config push' \
+    'corecruxctl config pull' \
+    'corecruxctl config list' \
+    'corecruxctl config history' \
+    'corecruxctl config show' \
+    'corecruxctl config diff' \
+    'corecruxctl config undo' \
+    'corecruxctl config rm' \
+    'corecruxctl session' \
+    'corecruxctl session cost' \
+    'corecruxctl session push' \
+    'corecruxctl session pull' \
+    'corecruxctl session list' \
+    'corecruxctl session rm' \
+    'corecruxctl compaction-sync' \
+    'corecruxctl compaction-sync enable' \
+    'corecruxctl compaction-sync disable' \
+    'corecruxctl compaction-sync status' \
     'corecruxctl hooks' \
     'corecruxctl hooks install' \
     'corecruxctl hooks status' \
@@ -79,6 +108,7 @@ set -g __corecruxctl_commands \
 set -g __corecruxctl_valued \
     'corecruxctl start --url' \
     'corecruxctl start --token' \
+    'corecruxctl start --agent' \
     'corecruxctl start --ca-file' \
     'corecruxctl login --url' \
     'corecruxctl login --token' \
@@ -88,6 +118,16 @@ set -g __corecruxctl_valued \
     'corecruxctl whoami --url' \
     'corecruxctl whoami --token' \
     'corecruxctl whoami --ca-file' \
+    'corecruxctl connect --url' \
+    'corecruxctl connect --ca-file' \
+    'corecruxctl doctor --url' \
+    'corecruxctl doctor --token' \
+    'corecruxctl doctor --ca-file' \
+    'corecruxctl mcp stdio --agent' \
+    'corecruxctl mcp stdio --url' \
+    'corecruxctl mcp stdio --token' \
+    'corecruxctl mcp stdio --config-home' \
+    'corecruxctl mcp stdio --ca-file' \
     'corecruxctl auth pending --url' \
     'corecruxctl auth pending --token' \
     'corecruxctl auth pending --ca-file' \
@@ -252,6 +292,69 @@ set -g __corecruxctl_valued \
     'corecruxctl daemon init --ca-file' \
     'corecruxctl daemon logs -n' \
     'corecruxctl daemon logs --lines' \
+    'corecruxctl machine register --url' \
+    'corecruxctl machine register --token' \
+    'corecruxctl machine register --ca-file' \
+    'corecruxctl machine list --url' \
+    'corecruxctl machine list --token' \
+    'corecruxctl machine list --ca-file' \
+    'corecruxctl machine show --url' \
+    'corecruxctl machine show --token' \
+    'corecruxctl machine show --ca-file' \
+    'corecruxctl machine rm --url' \
+    'corecruxctl machine rm --token' \
+    'corecruxctl machine rm --ca-file' \
+    'corecruxctl config push --url' \
+    'corecruxctl config push --token' \
+    'corecruxctl config push --ca-file' \
+    'corecruxctl config pull --version' \
+    'corecruxctl config pull --url' \
+    'corecruxctl config pull --token' \
+    'corecruxctl config pull --ca-file' \
+    'corecruxctl config list --url' \
+    'corecruxctl config list --token' \
+    'corecruxctl config list --ca-file' \
+    'corecruxctl config history --url' \
+    'corecruxctl config history --token' \
+    'corecruxctl config history --ca-file' \
+    'corecruxctl config show --version' \
+    'corecruxctl config show --url' \
+    'corecruxctl config show --token' \
+    'corecruxctl config show --ca-file' \
+    'corecruxctl config diff --version' \
+    'corecruxctl config diff --from' \
+    'corecruxctl config diff --url' \
+    'corecruxctl config diff --token' \
+    'corecruxctl config diff --ca-file' \
+    'corecruxctl config undo --url' \
+    'corecruxctl config undo --token' \
+    'corecruxctl config undo --ca-file' \
+    'corecruxctl config rm --url' \
+    'corecruxctl config rm --token' \
+    'corecruxctl config rm --ca-file' \
+    'corecruxctl session cost --file' \
+    'corecruxctl session cost --session' \
+    'corecruxctl session cost --tenant' \
+    'corecruxctl session cost --url' \
+    'corecruxctl session cost --token' \
+    'corecruxctl session cost --ca-file' \
+    'corecruxctl session push --file' \
+    'corecruxctl session push --if-version' \
+    'corecruxctl session push --url' \
+    'corecruxctl session push --token' \
+    'corecruxctl session push --ca-file' \
+    'corecruxctl session pull --file' \
+    'corecruxctl session pull --out' \
+    'corecruxctl session pull --version' \
+    'corecruxctl session pull --url' \
+    'corecruxctl session pull --token' \
+    'corecruxctl session pull --ca-file' \
+    'corecruxctl session list --url' \
+    'corecruxctl session list --token' \
+    'corecruxctl session list --ca-file' \
+    'corecruxctl session rm --url' \
+    'corecruxctl session rm --token' \
+    'corecruxctl session rm --ca-file' \
     'corecruxctl hooks install --project' \
     'corecruxctl hooks install --endpoint' \
     'corecruxctl hooks status --project' \
@@ -327,6 +430,10 @@ complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a login -d 'S
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a logout -d 'Revoke a login and clear every copy of it.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a whoami -d 'Show the stored logins.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a use -d 'Make a stored login the current one.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a connect -d 'Wire an agent client to the daemon.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a disconnect -d 'Undo the wiring of an agent client.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a doctor -d 'Check the set-up, and name each fault\'s fix.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a mcp -d 'Serve the daemon\'s tools over stdio.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a auth -d 'Approve devices, end their access, and print credentials.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a token -d 'Create, list and revoke tokens for scripts and CI.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a memory -d 'Add, search, correct and remove facts.'
@@ -336,6 +443,10 @@ complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a repair-stor
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a receipt -d 'Show, save and verify the signed receipt of a change.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a key -d 'Show and change the key that signs the store.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a daemon -d 'Run and configure this machine\'s daemon.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a machine -d 'See the machines that use a daemon.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a config -d 'Carry your Claude Code set-up between machines.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a session -d 'Carry the state of a piece of work between machines.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a compaction-sync -d 'Resume a project from its last compaction, anywhere.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a hooks -d 'Install, check and remove the agent\'s hooks.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a compact -d 'Erase deleted records from disk.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a hold -d 'Place and release legal holds.'
@@ -347,6 +458,8 @@ complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl'" -s V -l version -d '
 
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl start'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl start'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl start'" -l agent -x -d 'Wire only this: claude, codex, cursor, vscode, gemini. Repeatable.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl start'" -l no-register -d 'Do not list this machine on the daemon.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl start'" -l no-hooks -d 'Do not install Claude Code\'s hooks.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl start'" -l no-keyring -d 'Keep the secret in credentials.json, as CRUX_KEYRING=off does.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl start'" -l json -d 'Print the result as JSON.'
@@ -360,7 +473,7 @@ complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl login'" -l no-hooks -d
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl login'" -l no-keyring -d 'Keep the secret in credentials.json, as CRUX_KEYRING=off does.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl login'" -l no-verify -d 'Skip the MCP and round-trip checks.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl login'" -l strict-verify -d 'Accepted for compatibility: a failed check always fails.'
-complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl login'" -l no-register -d 'Accepted for compatibility.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl login'" -l no-register -d 'Do not list this machine on the daemon.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl login'" -l json -d 'Print the result as JSON.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl login'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl login'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
@@ -380,6 +493,32 @@ complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl whoami'" -l ca-file -r
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl whoami'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
 
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl use'" -l json -d 'Print the result as JSON.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl connect'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl connect'" -l no-hooks -d 'Do not install Claude Code\'s hooks.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl connect'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl connect'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl connect'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl connect'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl disconnect'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl disconnect'" -l json -d 'Print the result as JSON.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl doctor'" -l fix -d 'Do what is safe to do, then check again.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl doctor'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl doctor'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl doctor'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl doctor'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl doctor'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl mcp' -eq 0" -a stdio -d 'Relay MCP between standard input and output and the daemon, one JSON-RPC message a line.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl mcp stdio'" -l agent -x -d 'The agent\'s name under auth.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl mcp stdio'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl mcp stdio'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl mcp stdio'" -l config-home -x -a '(__fish_complete_directories)' -d 'Use this in place of XDG_CONFIG_HOME.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl mcp stdio'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl mcp stdio'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
 
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl auth' -eq 0" -a pending -d 'List the devices that wait for approval.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl auth' -eq 0" -a approve -d 'Let a waiting device in, with no more than your own access.'
@@ -742,6 +881,175 @@ complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl daemon config get'" -l
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl daemon config set'" -l json -d 'Print the result as JSON.'
 
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl daemon config unset'" -l json -d 'Print the result as JSON.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl machine' -eq 0" -a register -d 'Record this machine on the daemon, or bring its record up to date.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl machine' -eq 0" -a list -d 'List your machines; an admin sees the whole tenant\'s.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl machine' -eq 0" -a show -d 'Show one machine\'s record.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl machine' -eq 0" -a rm -d 'Remove a machine\'s record. It stays signed in: `auth revoke` ends that.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl machine register'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl machine register'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl machine register'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl machine register'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl machine register'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl machine list'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl machine list'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl machine list'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl machine list'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl machine list'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl machine show'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl machine show'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl machine show'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl machine show'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl machine show'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl machine rm'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl machine rm'" -s y -l yes -d 'Go ahead without asking.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl machine rm'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl machine rm'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl machine rm'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl machine rm'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl machine rm'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config' -eq 0" -a push -d 'Store this machine\'s settings, instructions, skills and MCP servers as a new version.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config' -eq 0" -a pull -d 'Merge a bundle into this machine\'s set-up. Local edits and secrets stay; what would run needs consent.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config' -eq 0" -a list -d 'List your bundles.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config' -eq 0" -a history -d 'List a bundle\'s versions, oldest first.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config' -eq 0" -a show -d 'Show a bundle\'s files, or print one of them.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config' -eq 0" -a diff -d 'Show how a bundle differs from this machine, or from another of its versions. Secrets are never shown.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config' -eq 0" -a undo -d 'Put back every file as it was before the last pull. This needs no daemon.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config' -eq 0" -a rm -d 'Remove every version of a bundle from the daemon. No machine\'s files change.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config push'" -l force -d 'Replace a version that this machine has not pulled.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config push'" -l new-store -d 'Accept a daemon whose store is not the one last synced with at its URL.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config push'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config push'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config push'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config push'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config push'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config push'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config pull'" -l version -x -d 'This version, not the latest.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config pull'" -l ours -d 'Settle conflicts for this machine.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config pull'" -l theirs -d 'Settle conflicts for the bundle.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config pull'" -l follow-links -d 'Write through your links that lead out of the config folder.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config pull'" -l new-store -d 'Accept a daemon whose store is not the one last synced with at its URL.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config pull'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config pull'" -s y -l yes -d 'Go ahead without asking.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config pull'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config pull'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config pull'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config pull'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config pull'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config list'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config list'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config list'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config list'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config list'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config history'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config history'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config history'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config history'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config history'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config show'" -l version -x -d 'This version, not the latest.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config show'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config show'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config show'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config show'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config show'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config show' -eq 1" -F
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config diff'" -l version -x -d 'This version, not the latest.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config diff'" -l from -x -d 'Compare from this version, not from this machine.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config diff'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config diff'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config diff'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config diff'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config diff'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config undo'" -l force -d 'Discard edits made to those files since.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config undo'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config undo'" -s y -l yes -d 'Go ahead without asking.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config undo'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config undo'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config undo'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config undo'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config undo'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config rm'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config rm'" -s y -l yes -d 'Go ahead without asking.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config rm'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config rm'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config rm'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config rm'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl config rm'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session' -eq 0" -a cost -d 'Report a Claude Code conversation\'s tokens and cache lapses. Without a flag, the newest one.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session' -eq 0" -a push -d 'Store a state without its secrets. Refused if another machine has pushed since you last pushed or pulled.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session' -eq 0" -a pull -d 'Print a stored state as JSON, or write it to a file.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session' -eq 0" -a list -d 'List your snapshots.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session' -eq 0" -a rm -d 'Delete a snapshot with all its versions. `corecruxctl compact` then erases them from disk.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session cost'" -l file -r -F -d 'The transcript to read.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session cost'" -l session -x -d 'A Claude Code session\'s id, or its beginning.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session cost'" -l post -d 'Also send the figures, never text, to the daemon.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session cost'" -l tenant -x -d 'The tenant for --post. Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session cost'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session cost'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session cost'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session cost'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session cost'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session push'" -l file -r -F -d 'JSON, or any text. Default: standard input.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session push'" -l force -d 'Push over a newer version, or to a changed store.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session push'" -l if-version -x -d 'Push only over this version; 0 for a new id.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session push'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session push'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session push'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session push'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session push'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session push'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session pull'" -l file -l out -r -F -d 'Write it here. Text is written as text.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session pull'" -l version -x -d 'An earlier version.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session pull'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session pull'" -s y -l yes -d 'Go ahead without asking.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session pull'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session pull'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session pull'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session pull'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session pull'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session list'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session list'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session list'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session list'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session list'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session rm'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session rm'" -s y -l yes -d 'Go ahead without asking.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session rm'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session rm'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session rm'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session rm'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl session rm'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl compaction-sync' -eq 0" -a enable -d 'Turn it on for this machine, and add the PostCompact hook to your Claude Code settings.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl compaction-sync' -eq 0" -a disable -d 'Turn it off, remove the PostCompact hook, and discard the summaries that are still queued.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl compaction-sync' -eq 0" -a status -d 'Show whether it is on, and what waits to be sent. Works offline. Exits 1 if it is on without its hook.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl compaction-sync enable'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl compaction-sync enable'" -l json -d 'Print the result as JSON.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl compaction-sync disable'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl compaction-sync disable'" -l json -d 'Print the result as JSON.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl compaction-sync status'" -l json -d 'Print the result as JSON.'
 
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hooks' -eq 0" -a install -d 'Add our hooks and keep every other setting. Without a flag, for the project in this folder.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hooks' -eq 0" -a status -d 'Show every hook, when ours last ran and how they failed. Without a flag, for you and for this folder.'

@@ -42,7 +42,7 @@ COMMANDS = {
     "machine": Entry("machine", "See the machines that use a daemon."),
     "config": Entry("config", "Carry your Claude Code set-up between machines."),
     "session": Entry("session", "Carry the state of a piece of work between machines."),
-    "compaction-sync": Entry("compaction_sync", "Resume a project from its last context compaction, anywhere."),
+    "compaction-sync": Entry("compaction_sync", "Resume a project from its last compaction, anywhere."),
     "hooks": Entry("hooks", "Install, check and remove the agent's hooks."),
     "compact": Entry("compact", "Erase deleted records from disk."),
     "hold": Entry("hold", "Place and release legal holds."),

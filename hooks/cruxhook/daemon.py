@@ -32,7 +32,7 @@ def call(method: str, target: str, body: object, url: str | None = None) -> dict
     # A file name may hold bytes that are not Unicode, which the daemon would refuse.
     request = json.dumps(body, ensure_ascii=False).encode(errors="replace")
     try:
-        status, data, token = _send(Identity(url, address), address, method, target, request)
+        status, data, token = send(Identity(url, address), address, method, target, request)
     except ConnectionRefusedError:
         if _start_local_daemon(address):
             raise Starting(f"The daemon at {url} was not running, so it was started.") from None
@@ -42,7 +42,7 @@ def call(method: str, target: str, body: object, url: str | None = None) -> dict
         raise HookError(f"Cannot reach {url}: {error.strerror or error}.{step}") from None
     except ValueError:
         raise HookError(f"What answers at {url} did not send a whole HTTP reply of at most 1 MiB.") from None
-    reply = _json_object(data)
+    reply = json_object(data)
     if not 200 <= status < 300:
         detail = f": {reply['detail']}" if reply and "detail" in reply else "."
         kind = Rejected if status in (400, 403, 404, 405, 409, 413, 422) else HookError
@@ -52,7 +52,7 @@ def call(method: str, target: str, body: object, url: str | None = None) -> dict
     return reply
 
 
-def _send(
+def send(
     identity: Identity, address: Address, method: str, target: str, request: bytes
 ) -> tuple[int, bytes, str | None]:
     """The reply's status and body, and the token that was sent."""
@@ -89,7 +89,7 @@ def _send(
     return send(identity.fetch())
 
 
-def _json_object(data: bytes) -> dict[str, object] | None:
+def json_object(data: bytes) -> dict[str, object] | None:
     try:
         value = json.loads(data)
     except (ValueError, RecursionError):

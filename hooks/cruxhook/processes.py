@@ -43,7 +43,7 @@ def spawn_once(job: str, command: list[str], seconds: float) -> None:
         try:
             marker = stack.enter_context(open(open_private(cache_path(f"{job}.pid"), os.O_RDWR), "r+b", buffering=0))
         except OSError:
-            _spawn(command)
+            spawn(command)
             return
         if sys.platform != "win32":
             import fcntl
@@ -53,23 +53,23 @@ def spawn_once(job: str, command: list[str], seconds: float) -> None:
         if pid.isdigit() and abs(time.time() - os.fstat(marker.fileno()).st_mtime) < seconds and _is_running(int(pid)):
             return
         marker.seek(0)
-        marker.write(b"%-20d" % _spawn(command).pid)
+        marker.write(b"%-20d" % spawn(command).pid)
 
 
 def run_detached(command: list[str]) -> tuple[str, str]:
     """What `command` prints on each stream. It outlives a hook that gives up waiting."""
-    output, complaint = _spawn(command, subprocess.PIPE).communicate()
+    output, complaint = spawn(command, subprocess.PIPE).communicate()
     return output.decode(errors="replace"), complaint.decode(errors="replace")
 
 
 def hand_over(command: list[str], data: bytes) -> None:
     """Run `command` detached, with `data` on its standard input."""
-    if pipe := _spawn(command, source=subprocess.PIPE).stdin:
+    if pipe := spawn(command, source=subprocess.PIPE).stdin:
         with pipe:
             pipe.write(data)
 
 
-def _spawn(
+def spawn(
     command: list[str], output: int = subprocess.DEVNULL, source: int = subprocess.DEVNULL
 ) -> subprocess.Popen[bytes]:
     """With none of our pipes, since the agent waits for those to close, and outside the project's folder."""

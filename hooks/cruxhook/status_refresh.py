@@ -42,8 +42,8 @@ def _ask(method: str, target: str, body: object = None) -> tuple[int, dict[str, 
     url = config.daemon_url()
     address = Address(url)
     request = b"" if body is None else json.dumps(body).encode()
-    status, data, _ = daemon._send(Identity(url, address), address, method, target, request)
-    return status, daemon._json_object(data) or {}
+    status, data, _ = daemon.send(Identity(url, address), address, method, target, request)
+    return status, daemon.json_object(data) or {}
 
 
 def _health() -> dict[str, object]:
@@ -59,7 +59,7 @@ def _probe() -> dict[str, object]:
     url = config.daemon_url()
     address = Address(url)
     ca_file = os.environ.get("CRUX_CA_FILE") or str(Identity(url, address).login.get("ca_file") or "")
-    ready = (daemon._json_object(exchange(address, "GET", "/readyz", {}, b"", ca_file)[1]) or {}).get("ok")
+    ready = (daemon.json_object(exchange(address, "GET", "/readyz", {}, b"", ca_file)[1]) or {}).get("ok")
     if not isinstance(ready, bool):
         return {"state": "unreachable"}
     status, page = _ask("GET", "/v1/facts/list?limit=1")

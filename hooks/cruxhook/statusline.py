@@ -58,10 +58,10 @@ def run(event: Event) -> str:
 
 
 def start_refresh(session: str, transcript: str, clock: dict[str, object], *, feed_only: bool = False) -> None:
-    from cruxhook.processes import _spawn
+    from cruxhook.processes import spawn
 
     job = {"session": session, "transcript": transcript, "clock": clock, "feed_only": feed_only}
-    _spawn([sys.executable, "-P", "-m", "cruxhook.status_refresh", json.dumps(job)])
+    spawn([sys.executable, "-P", "-m", "cruxhook.status_refresh", json.dumps(job)])
 
 
 def render(health: dict[str, object], clock: dict[str, object], now: float) -> str:
