@@ -50,6 +50,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
         _about("TTL of a prompt cache whose client names none: 5m, 1h or seconds", variable="CRUX_PROMPT_CACHE_TTL"),
         Meta(pattern="^(|5m|1h|[1-9][0-9]{0,5})$"),
     ] = ""
+    local_ingest: Annotated[bool, _about("Ingesting documents")] = True
     retention_days: Annotated[float, Meta(description="Age limit for --apply-retention; 0 for none", ge=0, le=1e5)] = 0
     update_repo_dir: Annotated[str, Meta(description="Git checkout that update_status compares; empty for off")] = ""
     update_tracking_ref: Annotated[str, Meta(description="What to compare it with; empty for its upstream")] = ""

@@ -40,6 +40,10 @@ AIMED = {
     "session_id": "plan-session",
     "recover_session": "plan-session",
     "name": "plan-token",
+    "corpus_id": "plans",
+    "start_micros": int(time.time() - 3600) * 10**6,
+    "end_micros": int(time.time() + 3600) * 10**6,
+    "documents": [{"doc_id": "own", "chunks": [{"text": "a launch of its own"}]}],
     "include_superseded": True,
     "include_private": True,
     "include_archived": True,
@@ -47,6 +51,8 @@ AIMED = {
     "include_reserved": True,
 }
 VARYING = [
+    # A handle holds a sequence number, as a receipt does.
+    r'"(result_id|segment_index|segment_seq|artifact_id|took_ms)\\?":(\\?"[^"]*"|[\d.]+)',
     # Compressed, so tests/transfer looks inside it.
     r"(?s:audit-bundle\.tar\.zst \d+\n.*(?=context-manifest\.json \d+\n))",
     r"eyJ[\w.-]+|crux_tk_[\w.-]+",
@@ -137,6 +143,12 @@ def plant(daemon, *, shared):
     daemon.http.put(
         "/v1/facts", json={"entity": "__infra__::configs", "key": "launch", "value": MARKER}, headers=admin
     ).raise_for_status()
+    if shared:
+        document = {"doc_id": MARKER, "chunks": [{"text": f"launch in october {MARKER}"}]}
+        daemon.http.post(
+            "/v1/local/ingest", json={"corpus_id": "plans", "documents": [document]}, headers=owner
+        ).raise_for_status()
+    daemon.tool_text("query", owner, query=f"un{MARKER}")
     daemon.http.post("/v1/auth/tokens", json={"name": "plan-token"}, headers=admin).raise_for_status()
     return [
         {

@@ -4,11 +4,14 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from corecruxd.core.events import Event
 from corecruxd.journal.entry import Entry
 from corecruxd.settings import Settings
+
+if TYPE_CHECKING:
+    from corecruxd.core.store import Store
 
 
 class Changes:
@@ -42,7 +45,7 @@ class View:
         """Do the slow part of an update unseen; the function returned makes it visible in one step."""
         raise NotImplementedError
 
-    def purge(self) -> Awaitable[None] | None:
+    def purge(self, store: "Store") -> Awaitable[None] | None:
         """Rid its own files of erased records. Called between commits; what it returns is awaited later."""
         return None
 

@@ -58,7 +58,7 @@ async def purge(job: Job) -> None:
     await _copy_tables(store)
     job.progress = "Rewriting the indexes"
     async with store.turn:
-        pending = [work for view in store.views if (work := view.purge())]
+        pending = [work for view in store.views if (work := view.purge(store))]
     for work in pending:
         await work
     await store.write(job.caller, lambda tx: tx.add(derived.PURGED))

@@ -6,6 +6,7 @@ from corecruxd.domains import (
     actions,
     backup,
     bootstrap,
+    documents,
     erasure,
     facts,
     infra,
@@ -30,6 +31,7 @@ DOMAINS = (
     backup.DOMAIN,
     infra.DOMAIN,
     usage.DOMAIN,
+    documents.DOMAIN,
     # Last, so that its jobs are stopped first.
     actions.DOMAIN,
 )

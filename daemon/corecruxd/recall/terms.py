@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 _ACCENTS_AND_SPACES = re.compile(r"[\u0300-\u036f\s]")
-_STOP_WORDS = frozenset(
+STOP_WORDS = frozenset(
     """a about after again all also am an and any are as at be because been before being both but by can could did do
     does doing for from had has have he her here hers him his how i if in into is it its just me might more most must
     my of on onto or our ours please shall she should so some such than that the their theirs them then there these
@@ -52,7 +52,7 @@ def literal_terms(query: str) -> list[str]:
 def relevance_terms(query: str) -> list[tuple[str, ...]]:
     """For each word that counts, the forms to look for: as typed, without punctuation, without its suffix."""
     words = [(typed, _trim(typed) or typed) for word in literal_terms(query) if (typed := fold_word(word))]
-    meaningful = [(typed, bare) for typed, bare in words if bare not in _STOP_WORDS or _is_symbol(typed, bare)]
+    meaningful = [(typed, bare) for typed, bare in words if bare not in STOP_WORDS or _is_symbol(typed, bare)]
     by_stem: dict[str, dict[str, None]] = {}
     for typed, bare in meaningful or words:
         stem = _stem(bare)

@@ -47,6 +47,9 @@ class Later:
         self._newest: dict[str, tuple[int, str]] = {}
         self._sessions_deleted: set[str] = set()
         self._revoked: set[str] = set()
+        # For every other domain: the targets of its `*.delete` entries, and what each later record replaced.
+        self._deleted: dict[str, list[str]] = {}
+        self._replaced: dict[str, tuple[str, ...]] = {}
 
     @property
     def public_key(self) -> str:
@@ -124,6 +127,10 @@ class Later:
             self.holds[header.record or entry.hash] = entry
         elif header.kind == KEY_CHANGE:
             self._key = max(self._key, (clock, str((header.meta or {}).get("public_key"))))
+        elif header.kind.endswith(".delete"):
+            self._deleted.setdefault(header.kind, []).extend(header.targets)
+        elif header.record and header.supersedes:
+            self._replaced[header.record] = header.supersedes
 
     def reapply(self, tx: Transaction, records_erased: int) -> Reapplied:
         """All but erasures, which the journal has been through already."""
@@ -143,6 +150,11 @@ class Later:
         _add(tx, sessions.DELETE, ended_sessions)
         revoked = [row.id for row in access.select(tx.db, "NOT revoked") if row.id in self._revoked]
         _add(tx, access.REVOKE, revoked)
+        for kind, targets in self._deleted.items():
+            # The backup holds the version that a deleted one had replaced, not the deleted one itself.
+            for target in targets:
+                targets.extend(self._replaced.pop(target, ()))
+            _add(tx, kind, targets)
         holds = [entry for record, entry in self.holds.items() if record not in self.erased]
         for entry in sorted(holds, key=lambda entry: entry.header.clock):
             header, body = entry.header, msgspec.Raw(entry.body) if entry.body else None

@@ -3,6 +3,9 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar
 
+from corecruxd.core.operations import ToolReply
+from corecruxd.core.text import byte_length, compact_json
+
 T = TypeVar("T")
 
 MOST_ROWS = 1000
@@ -37,3 +40,23 @@ def spend(ranked: Iterable[T], budget: int, cost_of: Callable[[T], Cost]) -> tup
         pointed.append(item)
         left -= cost.pointer
     return [item for item, _ in full], pointed
+
+
+def trimmed(
+    full: list[T],
+    pointed: list[T],
+    budget: int,
+    render: Callable[[list[T], list[T]], ToolReply],
+) -> ToolReply:
+    """Costs were estimates; this measures. One pointer is always kept, so that a match never looks like none."""
+    while (reply := render(full, pointed)).size() > budget * 4 and (full or len(pointed) > 1):
+        if len(pointed) > 1 or (pointed and len(full) == 1):
+            pointed.pop()
+        else:
+            pointed.insert(0, full.pop())
+    return reply
+
+
+def escaped_size(value: object) -> int:
+    """Bytes that a value takes as JSON within a tool's text, which is itself JSON."""
+    return byte_length(compact_json(compact_json(value)))

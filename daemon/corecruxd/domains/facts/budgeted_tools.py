@@ -1,6 +1,5 @@
 """The tools whose whole result, envelope and escapes included, must fit a token budget."""
 
-from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -11,7 +10,7 @@ from corecruxd.core.operations import Operations, Tool, ToolReply
 from corecruxd.core.text import compact_json, shorten
 from corecruxd.core.times import HOUR, parse_time
 from corecruxd.domains.facts import lookup
-from corecruxd.domains.facts.budget import MOST_ROWS, Cost, spend
+from corecruxd.domains.facts.budget import MOST_ROWS, Cost, escaped_size, spend, trimmed
 from corecruxd.domains.facts.reads import DEFAULT_TOP_K, MOST_TOP_K
 from corecruxd.domains.facts.writes import PANEL
 from corecruxd.recall.columns import DELETED, NEVER, PINNED, RESERVED, SUPERSEDED
@@ -68,29 +67,10 @@ def query_facts(call: Call, request: QueryFacts) -> ToolReply:
 
     def cost(fact: wire.Fact) -> Cost:
         full, pointer = full_form(fact), pointer_form(fact)
-        return (
-            Cost(_size(full), _size(pointer))
-            if legacy
-            else Cost(_size(compact_json(full)), _size(compact_json(pointer)))
-        )
+        return Cost(_size(full), _size(pointer)) if legacy else Cost(escaped_size(full), escaped_size(pointer))
 
     room = budget * 4 - render([], []).size()
-    return _trimmed(*spend(ranked, room, cost), budget, render)
-
-
-def _trimmed(
-    full: list[wire.Fact],
-    pointed: list[wire.Fact],
-    budget: int,
-    render: Callable[[list[wire.Fact], list[wire.Fact]], ToolReply],
-) -> ToolReply:
-    """Costs were estimates; this measures. One pointer is always kept, so that a match never looks like none."""
-    while (reply := render(full, pointed)).size() > budget * 4 and (full or len(pointed) > 1):
-        if len(pointed) > 1 or (pointed and len(full) == 1):
-            pointed.pop()
-        else:
-            pointed.insert(0, full.pop())
-    return reply
+    return trimmed(*spend(ranked, room, cost), budget, render)
 
 
 def _row(call: Call, fact: wire.Fact) -> dict[str, Any]:
@@ -186,4 +166,4 @@ def memory_view(call: Call, request: MemoryView) -> ToolReply:
         return Cost(_size([line(fact), record(fact)]), _size([_pointer_line(fact), _pointer(fact)]))
 
     room = request.token_budget * 4 - render([], []).size()
-    return _trimmed(*spend(lookup.ranked_facts(call, ranking), room, cost), request.token_budget, render)
+    return trimmed(*spend(lookup.ranked_facts(call, ranking), room, cost), request.token_budget, render)

@@ -12,6 +12,7 @@ import numpy as np
 from corecruxd.auth.caller import Caller
 from corecruxd.core.call import Pacer
 from corecruxd.core.fold import View
+from corecruxd.core.store import Store
 from corecruxd.core.times import DAY, HOUR
 from corecruxd.domains.facts import policy
 from corecruxd.recall.columns import NEVER, RECORD, STATES, Columns
@@ -75,7 +76,7 @@ class FactView(View):
 
         return reveal
 
-    def purge(self) -> Awaitable[None]:
+    def purge(self, store: Store) -> Awaitable[None]:
         nobody = self._audience_numbers[None, None, 0]
         return self.index.purge(np.flatnonzero(self.columns.group[: self.columns.size] // STATES == nobody))
 

@@ -1,0 +1,14 @@
+"""Documents: the user's own files, in chunks, searched by their words."""
+
+from corecruxd.core.operations import Domain
+from corecruxd.domains.documents import gaps, index, ingest, search, table, tools
+
+DOMAIN = Domain(
+    schema=table.SCHEMA,
+    folds=table.FOLDS,
+    erase=table.erase,
+    garbage=[table.ENDED],
+    views=[index.DocumentIndex, gaps.RecentGaps],
+    on_start=index.open_all,
+    operations=[*ingest.operation, *search.operation, *gaps.operation, *tools.operation],
+)
