@@ -1,0 +1,1 @@
+"""Code health: read what analysers report, and keep their findings as facts."""

@@ -1,0 +1,41 @@
+"""What every reader gives: findings, grouped by the tool that made them.
+
+`readers.read_report(data, name, repo, format=None) -> list[Report]` reads a saved report, and
+`harvest.run(repo, progress) -> Harvest` runs the tools (`progress` takes one line of text).
+"""
+
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+Kind = Literal["dead", "unused-dep", "stub", "todo", "dark", "debt", "lint"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    kind: Kind
+    tool: str
+    rule: str
+    path: str  # POSIX, relative to the repository
+    line: int  # from 1; 0 when it is about the whole file or a dependency
+    column: int  # from 1; 0 when the tool gives none
+    message: str
+    source: str = ""  # the line's text, trimmed, or the name of the symbol or dependency
+    ceiling: str | None = None  # debt only
+    upgrade_trigger: str | None = None  # debt only
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """Everything that one tool found in a clean run."""
+
+    tool: str
+    findings: list[Finding]
+    paths: frozenset[str] | None = None  # the files it covered, where the format says
+
+
+@dataclass(frozen=True, slots=True)
+class Harvest:
+    reports: list[Report] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)  # used by the repository, not installed
+    failed: dict[str, str] = field(default_factory=dict)  # tool -> why its run does not count
