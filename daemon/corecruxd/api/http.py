@@ -30,6 +30,7 @@ class Endpoint(NamedTuple):
     # A stream stays open, so the request deadline does not apply.
     streams: bool = False
     summary: str = ""
+    spanning: str | None = None
 
 
 class Router:
@@ -37,7 +38,7 @@ class Router:
 
     def __init__(self, endpoints: list[Endpoint]) -> None:
         self._fixed = {(e.method, e.path): e for e in endpoints if "{" not in e.path}
-        self._patterns = [(_pattern(e.path), e) for e in endpoints]
+        self._patterns = [(_pattern(e), e) for e in sorted(endpoints, key=_spans_to_the_end)]
 
     def match(self, scope: Scope) -> Endpoint:
         method = "GET" if scope["method"] == "HEAD" else scope["method"]
@@ -58,12 +59,19 @@ class Router:
         raise Problem(405, f"This route takes {allowed}, not {method}.", headers={"allow": allowed})
 
 
-def _pattern(path: str) -> re.Pattern[str]:
+def _spans_to_the_end(endpoint: Endpoint) -> bool:
+    """Such a route is tried last, or it would take the `/history` of a longer one for part of its field."""
+    return endpoint.path.endswith(f"{{{endpoint.spanning}}}")
+
+
+def _pattern(endpoint: Endpoint) -> re.Pattern[str]:
+    spanning = (*_FREE_TEXT_FIELDS, endpoint.spanning)
+
     def segment(text: str) -> str:
         name = text.strip("{}")
-        return re.escape(text) if name == text else f"(?P<{name}>{'.+' if name in _FREE_TEXT_FIELDS else '[^/]+'})"
+        return re.escape(text) if name == text else f"(?P<{name}>{'.+' if name in spanning else '[^/]+'})"
 
-    return re.compile("/".join(map(segment, path.split("/"))))
+    return re.compile("/".join(map(segment, endpoint.path.split("/"))))
 
 
 def _unescaped(text: str) -> str:
@@ -91,7 +99,8 @@ def endpoint_for(store: Store, operation: Operation, route: Route[Any, Any]) -> 
             return await send_download(result, receive, send)
         return await send_json(send, route.unless_ok if route.unless_ok and not result.ok else route.status, result)
 
-    return Endpoint(route.method, route.path, operation.scopes, serve, streams=route.result is Download)
+    streams = route.result is Download
+    return Endpoint(route.method, route.path, operation.scopes, serve, streams=streams, spanning=route.spanning)
 
 
 def _from_query(name: str, text: str, kind: Any) -> Any:

@@ -27,9 +27,12 @@ class ToolReply(NamedTuple):
     text: str
     structured: object | None = None
     is_error: bool = False
+    # Fields put directly on `result`, where clients of the Crux daemon look for some tools' data.
+    on_result: dict[str, Any] | None = None
 
     def result(self) -> dict[str, Any]:
         result: dict[str, Any] = {"content": [{"type": "text", "text": self.text}], "isError": self.is_error}
+        result = (self.on_result or {}) | result
         return result if self.structured is None else result | {"structuredContent": self.structured}
 
     def size(self) -> int:
@@ -39,6 +42,13 @@ class ToolReply(NamedTuple):
 
 def _reply_as_json(result: object) -> ToolReply:
     return result if isinstance(result, ToolReply) else ToolReply(msgspec.json.encode(result).decode())
+
+
+def reply_on_result(result: msgspec.Struct) -> ToolReply:
+    """The same data as text, as structured content and directly on `result`."""
+    text = msgspec.json.encode(result)
+    fields = msgspec.json.decode(text)
+    return ToolReply(text.decode(), fields, on_result=fields)
 
 
 @dataclass(frozen=True)

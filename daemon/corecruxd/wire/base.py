@@ -61,6 +61,8 @@ class Route(Generic[RequestT, ResultT]):
         max_body: int = MAX_BODY_BYTES,
         unless_ok: int | None = None,
         oauth: bool = False,
+        spanning: str | None = None,
+        delete_body: bool = False,
     ) -> None:
         self.method = method
         self.path = path
@@ -74,4 +76,6 @@ class Route(Generic[RequestT, ResultT]):
         # The status of a result whose `ok` is false.
         self.unless_ok = unless_ok
         self.path_fields = tuple(part[1:-1] for part in path.split("/") if part.startswith("{"))
-        self.has_body = method not in ("GET", "DELETE")
+        # The path field that may hold unescaped slashes.
+        self.spanning = spanning
+        self.has_body = delete_body or method not in ("GET", "DELETE")

@@ -1,0 +1,38 @@
+"""How a domain contributes artifacts and edges to the graph: it calls `register` when it is imported."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from corecruxd.core.call import Call
+from corecruxd.wire.relations import Direction
+
+MOST_IDS = 200
+
+
+class Edge(NamedTuple):
+    from_id: int
+    to_id: int
+    edge_type: str
+    confidence: float
+
+
+class Source(Protocol):
+    """Both methods get at most MOST_IDS ids, and answer for `call.caller.tenant` alone. A module will do."""
+
+    def neighbours(
+        self, call: Call, ids: Sequence[int], edge_types: Sequence[str] | None, direction: Direction
+    ) -> Iterable[Edge]:
+        """The edges that leave ("out") or reach ("in") `ids`, in any order. No `edge_types` means every type.
+
+        A walk in both directions asks once for each.
+        """
+
+    def describe(self, call: Call, ids: Sequence[int]) -> dict[int, dict[str, Any]]:
+        """What each of the ids that this source knows stands for."""
+
+
+SOURCES: list[Source] = []
+
+
+def register(source: Source) -> None:
+    SOURCES.append(source)
