@@ -6,6 +6,7 @@ from corecruxd.domains import (
     actions,
     backup,
     bootstrap,
+    codehealth,
     documents,
     erasure,
     facts,
@@ -32,6 +33,7 @@ DOMAINS = (
     infra.DOMAIN,
     usage.DOMAIN,
     documents.DOMAIN,
+    codehealth.DOMAIN,
     # Last, so that its jobs are stopped first.
     actions.DOMAIN,
 )
