@@ -120,7 +120,7 @@ def list_findings(
     token_file: TokenFile = None,
 ) -> None:
     """Show a repository's stored findings, their counts and the trend."""
-    from corecruxctl.client.target import connect
+    from corecruxctl.client.http import connect
     from corecruxctl.codehealth import gate, listing, repository
     from corecruxd.wire import codehealth as wire
 
@@ -193,7 +193,7 @@ class _Delivery:
 
         request, outcome = survey.request_for(harvested, self.repo, self.name), None
         if self.push or self.dry_run or gate.NEW in self.conditions:
-            from corecruxctl.client.target import connect
+            from corecruxctl.client.http import connect
 
             route = wire.PUSH_FINDINGS if self.push and not self.dry_run else wire.COMPARE_FINDINGS
             with connect(self.url, self.token) as client:

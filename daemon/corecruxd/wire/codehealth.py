@@ -44,7 +44,7 @@ class Push(Message, kw_only=True):
     runs: list[ToolRun]
     commit_sha: Name = "unknown"
     folder: Annotated[File, Meta(description="If given, findings outside this folder are kept")] = ""
-    tools_missing: list[Name] = []
+    tools_missing: list[Name] = field(default_factory=list)
 
 
 class Finding(Message, kw_only=True, omit_defaults=False):
