@@ -15,7 +15,7 @@ from corecruxctl.agents.programs import command_line, headers_command, installed
 from corecruxctl.agents.server_entry import SERVER
 from corecruxctl.client import credentials
 from corecruxctl.client.discovery import current_url, is_loopback
-from cruxhook.config import syncs_compactions
+from cruxhook.config import injects_code_context, syncs_compactions
 from cruxhook.identity import AGENT
 
 PERMISSION = f"mcp__{SERVER}"
@@ -23,6 +23,8 @@ PERMISSION = f"mcp__{SERVER}"
 HOOKS = {"SessionStart": "session-start", "PreCompact": "pre-compact"}
 # Installed only while compaction sync is on.
 SUMMARY_EVENT, SUMMARY_HOOK = "PostCompact", "post-compact"
+# Installed only when asked for, since it runs before every read.
+CODE_EVENT, CODE_HOOK = "PreToolUse", "code-context"
 HOOK_TIMEOUT_SECONDS = 5
 
 _ASSIGNMENT = re.compile(r"\w+=")
@@ -80,8 +82,11 @@ def unregister_mcp(*, dry_run: bool = False) -> Change:
     return _combine(server, edit_json(settings_path(), _disallow_tools, dry_run=dry_run))
 
 
-def wanted_hooks() -> dict[str, str]:
-    return HOOKS | ({SUMMARY_EVENT: SUMMARY_HOOK} if syncs_compactions() else {})
+def wanted_hooks(code_context: bool | None = None) -> dict[str, str]:
+    wanted = HOOKS | ({SUMMARY_EVENT: SUMMARY_HOOK} if syncs_compactions() else {})
+    if code_context is None:
+        code_context = injects_code_context()
+    return wanted | ({CODE_EVENT: CODE_HOOK} if code_context else {})
 
 
 def set_summary_hook(wanted: bool, project: Path | None = None, *, dry_run: bool = False) -> Change:
@@ -95,12 +100,19 @@ def set_summary_hook(wanted: bool, project: Path | None = None, *, dry_run: bool
     return edit_json(settings_path(project), edit, dry_run=dry_run)
 
 
-def install_hooks(project: Path | None = None, *, dry_run: bool = False) -> Change:
+def install_hooks(project: Path | None = None, *, dry_run: bool = False, code_context: bool | None = None) -> Change:
+    """`code_context` adds or removes that hook; None adds it if its setting is on."""
     program = installed_program("crux-hook")
 
     def install(draft: Draft) -> None:
-        for event, subcommand in wanted_hooks().items():
+        for event, subcommand in wanted_hooks(code_context).items():
             _set_hook(draft.ensure(list, "hooks", event), program, subcommand)
+        groups = draft.find(dict, "hooks").get(CODE_EVENT)
+        wired = [hook for hook in _hooks_in(groups) if _our_command(hook)]
+        if code_context is False:
+            _remove_hooks(groups, wired)
+        elif wired:
+            _point_at(wired[0], program, CODE_HOOK)
         _set_status_line(draft, project, program)
         if draft.root.get("disableAllHooks") is True:
             draft.note = f"disableAllHooks is set in {draft.path}, so no hook runs until you remove it."
@@ -216,7 +228,7 @@ def _our_command(hook: dict[str, Any]) -> _Command | None:
     if len(words) < 2 or not all(map(_ASSIGNMENT.match, words[:-2])):
         return None
     name = re.split(r"[/\\]", words[-2])[-1].lower().removesuffix(".exe")
-    known = (*HOOKS.values(), SUMMARY_HOOK, statusline.SUBCOMMAND, statusline.FALLBACK_SUBCOMMAND)
+    known = (*HOOKS.values(), SUMMARY_HOOK, CODE_HOOK, statusline.SUBCOMMAND, statusline.FALLBACK_SUBCOMMAND)
     return _Command(words[:-2], *words[-2:]) if name == "crux-hook" and words[-1] in known else None
 
 
@@ -231,7 +243,8 @@ def _set_hook(groups: list[Any], program: Path, subcommand: str) -> None:
     ours = [hook for hook in _hooks_in(groups) if _our_command(hook)]
     command = command_line(program, subcommand)
     if not ours:
-        groups.append({"hooks": [{"type": "command", "command": command, "timeout": HOOK_TIMEOUT_SECONDS}]})
+        matcher = {"matcher": "Read"} if subcommand == CODE_HOOK else {}
+        groups.append({**matcher, "hooks": [{"type": "command", "command": command, "timeout": HOOK_TIMEOUT_SECONDS}]})
         return
     _point_at(ours[0], program, subcommand)
     ours[0].setdefault("timeout", HOOK_TIMEOUT_SECONDS)

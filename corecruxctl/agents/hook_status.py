@@ -57,10 +57,11 @@ def hook_status(projects: Iterable[Path | None]) -> HookStatus:
     failures = [Failure(_timestamp(time), hook, message) for time, hook, message in runlog.failures()]
     last_failures = {failure.hook: failure.time for failure in failures}
     runs = []
-    for hook in (*claude.wanted_hooks().values(), statusline.SUBCOMMAND, statusline.FALLBACK_SUBCOMMAND):
+    reads = any(hook.ours and hook.event == claude.CODE_EVENT for scope in scopes for hook in scope.hooks)
+    for hook in (*claude.wanted_hooks(reads).values(), statusline.SUBCOMMAND, statusline.FALLBACK_SUBCOMMAND):
         success = runlog.last_success(hook)
         # Most people have only one of the status line and its fallback, so each is listed once it has run.
-        if not (hook in claude.HOOKS.values() or success or hook in last_failures):
+        if not (hook in (*claude.HOOKS.values(), claude.CODE_HOOK) or success or hook in last_failures):
             continue
         runs.append(Runs(hook, not is_off(hook), _timestamp(success) if success else None, last_failures.get(hook)))
     installed = any(scope.installed for scope in scopes)

@@ -49,6 +49,12 @@ def install(
         str | None,
         typer.Option("--endpoint", metavar="URL", help="Also make this the daemon that hooks and commands use."),
     ] = None,
+    code_context: Annotated[
+        bool | None,
+        typer.Option(
+            "--code-context/--no-code-context", help="Show the agent a file's stored notes and findings as it reads."
+        ),
+    ] = None,
     dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
@@ -56,15 +62,18 @@ def install(
     from corecruxctl.agents import claude
     from corecruxctl.client import envfile
     from corecruxctl.client.discovery import normalise_url
+    from cruxhook.config import CODE_CONTEXT
 
     scope = _scope(user, project)
     url = None if endpoint is None else normalise_url(endpoint)
     if url and url.endswith("/mcp"):
         raise UsageError(f"{url} is an MCP address. Give --endpoint the daemon's HTTP URL, like http://HOST:14800.")
     if url and not dry_run:
-        claude.install_hooks(scope, dry_run=True)
+        claude.install_hooks(scope, dry_run=True, code_context=code_context)
         envfile.update({"CRUX_HTTP_URL": url, "CRUX_MCP_URL": f"{url}/mcp"})
-    change = claude.install_hooks(scope, dry_run=dry_run)
+    change = claude.install_hooks(scope, dry_run=dry_run, code_context=code_context)
+    if code_context is not None and not dry_run:
+        envfile.update({CODE_CONTEXT: "1" if code_context else None})
     if not dry_run:
         _tell_daemon()
     if as_json:

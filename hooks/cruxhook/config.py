@@ -8,6 +8,7 @@ from cruxhook.transport import is_on
 DEFAULT_URL = "http://127.0.0.1:14800"
 LOCAL_DAEMON = "local-daemon.json"
 COMPACTION_SYNC = "CRUX_COMPACTION_SYNC"
+CODE_CONTEXT = "CRUX_HOOK_CODE_CONTEXT"
 
 
 def setting(*names: str) -> str:
@@ -30,6 +31,10 @@ def daemon_url() -> str:
 
 def syncs_compactions() -> bool:
     return is_on(setting(COMPACTION_SYNC))
+
+
+def injects_code_context() -> bool:
+    return is_on(setting(CODE_CONTEXT))
 
 
 def _env_file() -> dict[str, str]:

@@ -16,6 +16,7 @@ HOOKS = {
     "session-start": "cruxhook.session_start",
     "pre-compact": "cruxhook.pre_compact",
     "post-compact": "cruxhook.post_compact",
+    "code-context": "cruxhook.code_context",
     "statusline": "cruxhook.statusline",
     "stop": "cruxhook.stop",
 }
@@ -40,6 +41,8 @@ def main() -> None:
 
 
 def is_off(hook: str) -> bool:
+    if hook == "code-context":
+        return not config.injects_code_context()
     return config.setting(f"CRUX_HOOK_{hook.upper().replace('-', '_')}").lower() in ("off", "0", "false", "no")
 
 

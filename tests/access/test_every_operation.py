@@ -41,6 +41,9 @@ AIMED = {
     "recover_session": "plan-session",
     "name": "plan-token",
     "corpus_id": "plans",
+    "repo": "plans",
+    "file": "launch.py",
+    "runs": [{"tool": "ruff", "findings": []}],
     "start_micros": int(time.time() - 3600) * 10**6,
     "end_micros": int(time.time() + 3600) * 10**6,
     "documents": [{"doc_id": "own", "chunks": [{"text": "a launch of its own"}]}],
@@ -144,6 +147,10 @@ def plant(daemon, *, shared):
         "/v1/facts", json={"entity": "__infra__::configs", "key": "launch", "value": MARKER}, headers=admin
     ).raise_for_status()
     if shared:
+        run = {"tool": "ruff", "findings": [{"class": "lint", "file": "launch.py", "line": 1, "message": "late"}]}
+        daemon.http.post(
+            "/v1/code-health/push", json={"repo": "plans", "runs": [run]}, headers=owner
+        ).raise_for_status()
         document = {"doc_id": MARKER, "chunks": [{"text": f"launch in october {MARKER}"}]}
         daemon.http.post(
             "/v1/local/ingest", json={"corpus_id": "plans", "documents": [document]}, headers=owner
