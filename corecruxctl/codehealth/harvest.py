@@ -17,7 +17,7 @@ from corecruxctl.codehealth.model import Harvest, Report
 from corecruxctl.codehealth.readers import read_report
 from corecruxctl.codehealth.readers.text import decode
 from corecruxctl.errors import CommandError
-from corecruxd.offline import walk
+from corecruxd.offline import UNREADABLE, walk
 
 TIMEOUT_SECONDS = 600
 _LOCAL_BINS = (".venv/bin", ".venv/Scripts", "venv/bin", "venv/Scripts", "node_modules/.bin")
@@ -136,8 +136,9 @@ def run(repo: Path, progress: Callable[[str], object] = lambda line: None) -> Ha
     if not repo.is_dir():
         raise CommandError(f"{repo} is not a folder. Give the repository with --repo.")
     harvest = Harvest()
+    skipped: dict[Path, str] = {}
     try:
-        files = list(walk(repo))
+        files = list(walk(repo, skipped.__setitem__))
         tools = list(_used(repo, files))
     except OSError as error:
         raise CommandError(f"Cannot read {error.filename}: {error.strerror}.") from None
@@ -157,6 +158,9 @@ def run(repo: Path, progress: Callable[[str], object] = lambda line: None) -> Ha
             except (CommandError, OSError) as error:
                 harvest.failed[tool.name] = str(error)
     progress("Scanning for markers")
+    if unreadable := [path for path, reason in skipped.items() if reason.startswith(UNREADABLE)]:
+        harvest.failed[markers.TOOL] = f"Cannot read {unreadable[0]}."
+        return harvest
     try:
         harvest.reports.append(markers.scan(repo, files))
     except OSError as error:

@@ -60,7 +60,7 @@ def _choose(saved: Saved) -> Reader:
         if bare not in candidates[0].clean:
             raise Unusable(f"is empty, which a finished {saved.format} report never is")
         return candidates[0]
-    if "Traceback (most recent call last):" in saved.lines:
+    if "\nTraceback (most recent call last):" in f"\n{saved.text}":
         raise Unusable("shows that its tool crashed")
     for reader in candidates:
         if reader.is_text and reader.is_text(saved):

@@ -19,12 +19,12 @@ def is_json(saved: Saved) -> bool:
 
 
 def is_text(saved: Saved) -> bool:
-    return bool(saved.matches(_SUMMARY) or re.search(r"^\S.*\.pyi?(:\d+)+: error:", saved.text, re.M))
+    return bool(saved.matches(_SUMMARY) or re.search(r"^\S.*\.pyi?(:\d+)+: error:", saved.plain, re.M))
 
 
 def _from_text(saved: Saved) -> list[tuple[str, str, int, int, str]]:
     rows = []
-    for path, line, column, rest in _ERROR.findall(saved.text):
+    for path, line, column, rest in _ERROR.findall(saved.plain):
         coded = _CODED.fullmatch(rest.rstrip())
         message, rule = coded.groups() if coded else (rest, "error")
         rows.append((rule, path, int(line or 0), int(column or 0), message.strip().replace("\n", " ")))

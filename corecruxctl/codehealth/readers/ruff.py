@@ -21,14 +21,14 @@ def is_json(saved: Saved) -> bool:
 
 
 def is_text(saved: Saved) -> bool:
-    return bool(saved.matches(_SUMMARY) or _FULL.search(saved.text) or _CONCISE.search(saved.text))
+    return bool(saved.matches(_SUMMARY) or _FULL.search(saved.plain) or _CONCISE.search(saved.plain))
 
 
 def read(saved: Saved, checkout: Checkout) -> list[Report]:
     if is_text(saved):
         rows = [
             (hit["rule"], hit["path"], int(hit["line"]), int(hit["column"]), hit["message"].rstrip())
-            for hit in [*_FULL.finditer(saved.text), *_CONCISE.finditer(saved.text)]
+            for hit in list(_FULL.finditer(saved.plain)) or _CONCISE.finditer(saved.plain)
         ]
         totals = [int(summary[2] or summary[1] or 0) for summary in saved.matches(_SUMMARY)]
         check_count(sum(totals) if totals else None, len(rows))

@@ -46,10 +46,12 @@ class Saved:
     def __init__(self, data: bytes, format: str | None) -> None:
         self.text = _TRAILER.sub("", _BANNER.sub("", _ESCAPES.sub("", decode(data)).rstrip("\x1a")))
         self.format = format
+        # JSON may quote source code or another tool's lines, which must not pass for a text format.
+        self.plain = "" if _JSON_START.match(self.text) else re.sub(r'(?m)^\[?\{".*', "", self.text)
 
     @cached_property
     def lines(self) -> list[str]:
-        return [line.rstrip() for line in self.text.split("\n") if line.strip()]
+        return [line.rstrip() for line in self.plain.split("\n") if line.strip()]
 
     @cached_property
     def documents(self) -> list[Any]:
