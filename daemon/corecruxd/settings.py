@@ -51,6 +51,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
         Meta(pattern="^(|5m|1h|[1-9][0-9]{0,5})$"),
     ] = ""
     local_ingest: Annotated[bool, _about("Ingesting documents")] = True
+    query_graph_expand: Annotated[bool, _about("The route /v1/query/graph-expand")] = False
     retention_days: Annotated[float, Meta(description="Age limit for --apply-retention; 0 for none", ge=0, le=1e5)] = 0
     update_repo_dir: Annotated[str, Meta(description="Git checkout that update_status compares; empty for off")] = ""
     update_tracking_ref: Annotated[str, Meta(description="What to compare it with; empty for its upstream")] = ""

@@ -23,6 +23,7 @@ EVERYTHING_ON = {
     "CORECRUXD_DEVICE_GRANT_ENABLED": "1",
     "CORECRUXD_TS_IDENTITY_ENABLED": "1",
     "CORECRUXD_FEATURE_LEGAL_HOLD": "1",
+    "CORECRUXD_QUERY_GRAPH_EXPAND": "1",
 }
 DOCUMENTED_AS_PUBLIC = {
     *("/healthz", "/readyz", "/metrics", "/activate", "/v1/version", "/v1/openapi.json"),
@@ -49,6 +50,7 @@ AIMED = {
     "documents": [{"doc_id": "own", "chunks": [{"text": "a launch of its own"}]}],
     "include_superseded": True,
     "include_private": True,
+    "include_deleted": True,
     "include_archived": True,
     "include_ended": True,
     "include_reserved": True,
@@ -125,6 +127,19 @@ def agent(daemon, name, tenant="victim"):
     )
 
 
+def plant_graph(daemon, admin):
+    """Under the names and numbers that `any_value` gives."""
+    edge = dict.fromkeys(("from_kind", "from_id", "edge_kind", "to_kind", "to_id"), "probe")
+    for method, path, body in (
+        ("PUT", "/v1/kinds/probe", {"json_schema": {"type": "object"}, "description": MARKER}),
+        ("PUT", "/v1/entities/probe/probe", {"payload": {"plan": MARKER}}),
+        ("PUT", "/v1/edges", edge | {"payload": {"plan": MARKER}}),
+        ("POST", "/v1/relations", {"from_id": 1, "to_id": 2, "edge_type": "supports"}),
+        ("POST", "/v1/relations", {"from_id": 1, "to_id": 1, "edge_type": "supports", "confidence": 0.5}),
+    ):
+        daemon.http.request(method, path, json=body, headers=admin).raise_for_status()
+
+
 def plant(daemon, *, shared):
     """The victim's data: private to one agent, or else shared in its tenant. Returns the ids an intruder could try."""
     owner, admin = agent(daemon, "owner"), bearer(mint("boss", ADMIN, "victim"))
@@ -147,6 +162,7 @@ def plant(daemon, *, shared):
         "/v1/facts", json={"entity": "__infra__::configs", "key": "launch", "value": MARKER}, headers=admin
     ).raise_for_status()
     if shared:
+        plant_graph(daemon, admin)
         run = {"tool": "ruff", "findings": [{"class": "lint", "file": "launch.py", "line": 1, "message": "late"}]}
         daemon.http.post(
             "/v1/code-health/push", json={"repo": "plans", "runs": [run]}, headers=owner

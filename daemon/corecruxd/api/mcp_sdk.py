@@ -5,7 +5,7 @@ from typing import Any
 
 import mcp_types
 import msgspec
-from mcp.server.context import ServerRequestContext
+from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import Receive, Scope, Send
@@ -22,6 +22,13 @@ def _caller(context: ServerRequestContext[Any]) -> Caller:
     return caller
 
 
+async def _put_on_result(ctx: ServerRequestContext[Any], call_next: CallNext) -> HandlerResult:
+    """The SDK drops the fields of a result that the protocol does not name, so they are added after it has."""
+    result = await call_next(ctx)
+    fields = ctx.request.scope.get("on_result") if ctx.request is not None else None
+    return msgspec.json.decode(msgspec.json.encode(fields)) | result if fields and isinstance(result, dict) else result
+
+
 class SdkServer:
     def __init__(self, tools: McpServer) -> None:
         self._tools = tools
@@ -34,6 +41,7 @@ class SdkServer:
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
         )
+        server.middleware.append(_put_on_result)
         self._manager = StreamableHTTPSessionManager(
             server, json_response=True, stateless=True, max_request_body_size=2 * MAX_BODY_BYTES
         )
@@ -66,4 +74,6 @@ class SdkServer:
         self, context: ServerRequestContext[Any], params: mcp_types.CallToolRequestParams
     ) -> mcp_types.CallToolResult:
         reply = await self._tools.call(_caller(context), params.name, params.arguments or {})
+        assert context.request is not None
+        context.request.scope["on_result"] = reply.on_result
         return mcp_types.CallToolResult.model_validate(msgspec.json.decode(msgspec.json.encode(reply.result())))

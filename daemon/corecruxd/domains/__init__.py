@@ -13,8 +13,10 @@ from corecruxd.domains import (
     infra,
     integrity,
     projects,
+    relations,
     sessions,
     status,
+    substrate,
     transfer,
     usage,
 )
@@ -33,6 +35,8 @@ DOMAINS = (
     infra.DOMAIN,
     usage.DOMAIN,
     documents.DOMAIN,
+    substrate.DOMAIN,
+    relations.DOMAIN,
     codehealth.DOMAIN,
     # Last, so that its jobs are stopped first.
     actions.DOMAIN,

@@ -26,6 +26,7 @@ CREATE TABLE documents (
     chunks INTEGER NOT NULL, tokens INTEGER NOT NULL, terms INTEGER NOT NULL, ended INTEGER
 );
 CREATE INDEX documents_by_name ON documents (tenant, corpus, doc_id) WHERE ended IS NULL;
+CREATE INDEX documents_by_artifact ON documents (tenant, artifact_id) WHERE ended IS NULL;
 CREATE INDEX documents_by_end ON documents (ended) WHERE ended IS NOT NULL;
 CREATE TABLE chunks (
     id INTEGER PRIMARY KEY, term_count INTEGER NOT NULL, terms TEXT NOT NULL, tokens INTEGER NOT NULL,

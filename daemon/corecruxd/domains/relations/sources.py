@@ -36,3 +36,14 @@ SOURCES: list[Source] = []
 
 def register(source: Source) -> None:
     SOURCES.append(source)
+
+
+def edges_of(call: Call, ids: Sequence[int], edge_types: Sequence[str] | None, direction: Direction) -> list[Edge]:
+    """From every source; an edge that several know comes once, with its highest confidence."""
+    best: dict[tuple[int, int, str], Edge] = {}
+    for source in SOURCES:
+        for edge in source.neighbours(call, ids, edge_types, direction):
+            key = (edge.from_id, edge.to_id, edge.edge_type)
+            if key not in best or edge.confidence > best[key].confidence:
+                best[key] = edge
+    return list(best.values())

@@ -74,13 +74,13 @@ def readiness(call: Call, request: Empty) -> wire.Readiness:
 def version(call: Call, request: Empty) -> wire.Version:
     """The release, its features, and what a client needs in order to connect."""
     update, rules = call.store.view(Updates).last, call.store.view(Gate).rules
-    absent = dict.fromkeys(("graph_expand", "self_observe", "embeddings"), False)
+    optional = {"graph_expand": call.settings.query_graph_expand, "self_observe": False, "embeddings": False}
     return wire.Version(
         version=VERSION,
         product=PRODUCT,
         mcp_port=call.settings.mcp_port,
         auth_mode=call.settings.auth_mode,
-        features={"mcp": True, "text_search": True, "memory_panel": call.settings.feature_memory_panel, **absent},
+        features={"mcp": True, "text_search": True, "memory_panel": call.settings.feature_memory_panel, **optional},
         sync=_SYNC,
         rails={
             "device": call.settings.device_grant_enabled,
