@@ -1,0 +1,67 @@
+"""`corecruxctl corpus`"""
+
+from typing import Annotated
+
+import typer
+
+from corecruxctl.commands.options import DryRun, Json, Token, Url, Yes, new_app
+from corecruxctl.errors import CommandError
+from corecruxctl.output import confirm, note, plural, print_json, print_table, say
+
+Tenant = Annotated[str | None, typer.Option("--tenant", metavar="TENANT", help="Default: your own.")]
+
+app = new_app()
+
+
+@app.callback()
+def corpus() -> None:
+    """List and remove collections of ingested documents."""
+
+
+@app.command("list")
+def list_corpora(tenant: Tenant = None, url: Url = None, token: Token = None, as_json: Json = False) -> None:
+    """List the corpora and their sizes."""
+    from corecruxctl.client.http import connect
+    from corecruxd.wire.base import Empty
+    from corecruxd.wire.documents import LIST_CORPORA
+
+    with connect(url, token) as client:
+        found = client.call(LIST_CORPORA, Empty(), tenant=tenant)
+    if as_json:
+        print_json(found)
+    elif found.corpora:
+        rows = [(each.corpus_id, each.documents, each.chunks, each.tokens, each.updated_at) for each in found.corpora]
+        print_table(("Corpus", "Documents", "Passages", "Tokens", "Updated"), rows)
+    else:
+        note("No corpora. Make one with `corecruxctl ingest PATH`.")
+
+
+@app.command("rm")
+def remove(
+    name: Annotated[str, typer.Argument(metavar="NAME")],
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    tenant: Tenant = None,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """Remove a corpus from search. Compaction then erases its text; your files are not touched."""
+    from corecruxctl.client.http import connect
+    from corecruxd.wire.base import Empty
+    from corecruxd.wire.documents import LIST_CORPORA, REMOVE_CORPUS, CorpusId
+
+    result: object
+    with connect(url, token) as client:
+        sizes = {each.corpus_id: each.documents for each in client.call(LIST_CORPORA, Empty(), tenant=tenant).corpora}
+        if name not in sizes:
+            raise CommandError(f"There is no corpus {name!r}. See `corecruxctl corpus list`.")
+        what = f"{name} and its {plural(sizes[name], 'document')}"
+        if dry_run:
+            result = {"dry_run": True, "corpus_id": name, "documents": sizes[name]}
+            outcome = f"Would remove {what}."
+        else:
+            confirm(f"Remove {what}?", yes=yes)
+            result = client.call(REMOVE_CORPUS, CorpusId(name), tenant=tenant)
+            outcome = f"Removed {what}. The text stays on disk until `corecruxctl compact` erases it."
+    print_json(result) if as_json else say(outcome)

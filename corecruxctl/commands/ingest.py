@@ -1,0 +1,72 @@
+"""`corecruxctl ingest`"""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from corecruxctl.commands.corpus import Tenant
+from corecruxctl.commands.options import DryRun, Json, Token, Url, new_app
+from corecruxctl.errors import CommandError, Unreachable, UsageError
+from corecruxctl.output import note, one_line, plural, print_json, progress, say
+
+if TYPE_CHECKING:
+    from corecruxctl.documents.sync import Outcome
+
+app = new_app()
+
+
+@app.command()
+def ingest(
+    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files and folders.")],
+    corpus: Annotated[str, typer.Option("--corpus", metavar="NAME", help="The collection to put them in.")] = "docs",
+    dry_run: DryRun = False,
+    tenant: Tenant = None,
+    url: Url = None,
+    daemon_url: Annotated[str | None, typer.Option(metavar="URL", help="The same as --url.")] = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """Make documents and source files searchable.
+
+    Reads Markdown, text, reST, JSON, HTML, PDF and code. Honours .gitignore, leaves out credentials, and lists what it
+    skipped. Run it again to send what changed and remove what is gone.
+    """
+    from corecruxctl.client.http import connect
+    from corecruxctl.documents.sync import Sync, resolved
+
+    if not corpus.strip() or "/" in corpus:
+        raise UsageError("--corpus needs a name without a slash, such as docs.")
+    roots = resolved(paths)
+    with progress() as show:
+        try:
+            with connect(url or daemon_url, token) as client:
+                outcome = Sync(client, corpus, tenant, dry_run=dry_run, show=show).run(roots)
+        except Unreachable:
+            if not dry_run:
+                raise
+            show("")
+            note("The daemon cannot be reached, so every file counts as new.")
+            outcome = Sync(None, corpus, tenant, dry_run=True, show=show).run(roots)
+    if not (outcome.added or outcome.updated or outcome.unchanged or outcome.removed):
+        _print_remarks(outcome)
+        raise CommandError("There is nothing to ingest there. Nothing was changed.")
+    print_json(outcome) if as_json else _print(outcome)
+
+
+def _print_remarks(outcome: "Outcome") -> None:
+    for label, remarks in (("skipped", outcome.skipped), ("note", outcome.notes)):
+        for remark in remarks:
+            note(one_line(f"{label:<8} {remark.path}: {remark.reason}"))
+
+
+def _print(outcome: "Outcome") -> None:
+    _print_remarks(outcome)
+    changes = {"added": outcome.added, "updated": outcome.updated, "removed": outcome.removed}
+    for label, paths in changes.items():
+        for path in paths if outcome.dry_run or label == "removed" else ():
+            say(one_line(f"{label:<8} {path}"))
+    counts = ", ".join(f"{len(paths):,} {label}" for label, paths in changes.items())
+    sent = (
+        f"{plural(outcome.chunks, 'passage')} {'to send. Dry run: nothing was changed' if outcome.dry_run else 'sent'}"
+    )
+    say(f"{outcome.corpus_id}: {counts}, {outcome.unchanged:,} unchanged, {len(outcome.skipped):,} skipped; {sent}.")

@@ -1,0 +1,80 @@
+"""`corecruxctl search`"""
+
+import os
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from corecruxctl.commands.corpus import Tenant
+from corecruxctl.commands.options import Json, Token, Url, new_app
+from corecruxctl.errors import CommandError
+from corecruxctl.output import note, one_line, plural, print_json, safe
+
+if TYPE_CHECKING:
+    from corecruxd.wire.documents import Found, Hit
+
+app = new_app()
+
+
+@app.command()
+def search(
+    words: Annotated[list[str], typer.Argument(metavar="QUERY...", help="Plain words; there is no syntax.")],
+    corpus: Annotated[str | None, typer.Option("--corpus", metavar="NAME", help="Only this corpus.")] = None,
+    limit: Annotated[int | None, typer.Option(metavar="N", min=1, max=100, help="Most passages. Default: 10.")] = None,
+    token_budget: Annotated[int | None, typer.Option(metavar="N", min=1, help="Most tokens of text in all.")] = None,
+    tenant: Tenant = None,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """Search ingested documents, and show each passage with its file and line."""
+    from corecruxctl.client.http import connect
+    from corecruxd.wire.base import Empty
+    from corecruxd.wire.documents import LIST_CORPORA, TEXT_SEARCH, Search
+
+    request = Search(query=" ".join(words), corpus_id=corpus, limit=limit, token_budget=token_budget, highlight=True)
+    with connect(url, token) as client:
+        found = client.call(TEXT_SEARCH, request, tenant=tenant)
+        if corpus is not None and not found.meta.total_candidates:
+            corpora = client.call(LIST_CORPORA, Empty(), tenant=tenant).corpora
+            if all(each.corpus_id != corpus for each in corpora):
+                raise CommandError(f"There is no corpus {corpus!r}. See `corecruxctl corpus list`.")
+    if as_json:
+        print_json(found)
+    elif not found.meta.total_docs:
+        note("Nothing has been ingested. Add documents with `corecruxctl ingest PATH`.")
+    else:
+        _print(found)
+
+
+def _styled(text: str, style: str) -> str:
+    plain = not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    return safe(text) if plain else f"\x1b[{style}m{safe(text)}\x1b[0m"
+
+
+def _origin(hit: "Hit") -> str:
+    source, named, _ = hit.document_id.partition("::")
+    return f"{hit.corpus_id}, {source.partition(':')[2][:60]}" if named else hit.corpus_id
+
+
+def _print(found: "Found") -> None:
+    from corecruxctl.documents.excerpts import excerpt
+
+    hits = [*found.results, *found.pointers]
+    # Two repositories can each have a README.md.
+    mixed = len(set(map(_origin, hits))) > 1
+    for hit in hits:
+        lines, first = excerpt(hit), None if hit.page else hit.start_line
+        place = f" page {hit.page}" if hit.page else f":{first + (lines[0].offset if lines else 0)}" if first else ""
+        about = [hit.heading, mixed and f"({_origin(hit)})", hit.text is None and "(over the budget)"]
+        labels = [_styled(one_line(each), "2") for each in about if isinstance(each, str)]
+        print(_styled(one_line(hit.source_label) + place, "1;36"), *labels, sep="  ")
+        for line in lines:
+            text = "".join(_styled(piece, "1;33") if matched else safe(piece) for piece, matched in line.pieces)
+            print(_styled(f"{first + line.offset if first else '':>6}", "2"), text, sep="  ")
+        print()
+    total = found.meta.total_candidates
+    note(f"Showing {len(found.results)} of {plural(total, 'matching passage')}." if total else "No passage matches.")
+    if found.coverage.gaps:
+        note(one_line(f"No document has: {', '.join(found.coverage.gaps)}"))

@@ -1,0 +1,1 @@
+"""Turning files into searchable passages, and keeping a corpus in step with them."""
