@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from corecruxd.wire.base import Count, Empty, Message, Route, Whole
 
@@ -157,8 +157,8 @@ class KindName(Message, kw_only=True):
 class PutKind(KindName, kw_only=True):
     json_schema: dict[str, Any]
     description: str = ""
-    allowed_outgoing_edges: list[str] = []
-    allowed_incoming_edges: list[str] = []
+    allowed_outgoing_edges: list[str] = field(default_factory=list)
+    allowed_incoming_edges: list[str] = field(default_factory=list)
     if_version: IfVersion = None
 
 
