@@ -1,9 +1,9 @@
 """`--fail-on`: the findings that fail a build."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from corecruxctl.errors import CommandError, UsageError
-from corecruxctl.output import one_line, plural
+from corecruxctl.output import note, one_line, plural
 from corecruxd.wire.codehealth import Finding, Outcome
 
 NEW = "new"
@@ -31,7 +31,7 @@ def tripped(conditions: list[str], findings: list[Finding], outcome: Outcome | N
     return {condition: culprits for condition, culprits in met.items() if culprits}
 
 
-def enforce(met: dict[str, list[Finding]], outcome: Outcome | None, failed_tools: Iterable[str]) -> None:
+def enforce(met: dict[str, list[Finding]], outcome: Outcome | None, failed_tools: Collection[str]) -> None:
     """A tool that broke fails the gate too, since what it would have found is unknown."""
     lines = []
     for condition, culprits in met.items():
@@ -43,4 +43,5 @@ def enforce(met: dict[str, list[Finding]], outcome: Outcome | None, failed_tools
         lines.append(f"There was no baseline for {', '.join(first)}, so every finding is new. {step}")
     lines += [f"{tool} did not run cleanly, so its findings are unknown." for tool in failed_tools]
     if lines:
-        raise GateFailed("\n".join(["The code-health gate failed.", *lines]))
+        note("\n".join(lines))
+        raise GateFailed(f"The code-health gate failed on: {', '.join([*met, *failed_tools])}.")

@@ -80,7 +80,7 @@ def test_ingest_gates_and_a_bad_report_changes_nothing(machine, shared_daemon):
 
     one = report("import os\n")
     offline = machine.ctl("code-health", "ingest", "-", "--fail-on", "stub,dead", "--json", stdin=one, expect=1)
-    assert json.loads(offline.stdout)["tripped"] == {"dead": 1} and "a.py:1" in offline.stderr
+    assert json.loads(offline.stdout)["tripped"] == {"dead": 1} and "\n  a.py:1" in offline.stderr
     assert "no baseline for ruff" in ingest("-", "--fail-on", "new", "--push", stdin=one, expect=1).stderr
     before, two = head(daemon), report("import sys\nimport os\n")
     gated = ingest("-", "--fail-on", "new", "--push", "--dry-run", stdin=two, expect=1)
