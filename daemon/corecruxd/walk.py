@@ -5,7 +5,7 @@ import contextlib
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -93,7 +93,7 @@ def _with_rules_of(folder: Path, inherited: _Rules) -> _Rules:
     # A repository inside another answers to its own rules only.
     if os.path.exists(folder / ".git"):
         inherited = []
-    patterns = []
+    patterns: list[Any] = []
     for file in (folder / ".git" / "info" / "exclude", folder / ".gitignore"):
         if not os.path.isfile(file):
             continue
