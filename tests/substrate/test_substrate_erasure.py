@@ -78,7 +78,7 @@ def test_a_marker_used_as_kind_id_and_payload_is_erased_unless_held(machine):
             daemon.http.put(path, json=body).raise_for_status()
         daemon.http.delete(path, params=key).raise_for_status()
     hold = daemon.http.post("/v1/legal-holds", json={"reason": "audit"}).json()["hold"]["hold_id"]
-    assert machine.ctl_json("compact", "--reason", "test", "--yes")["held_records"] == 6 and holders()
+    assert machine.ctl_json("compact", "--reason", "test", "--yes")["heldRecords"] == 6 and holders()
     daemon.http.delete(f"/v1/legal-holds/{hold}").raise_for_status()
     assert "2 deleted entity versions" in " ".join(machine.ctl("compact", "--reason", "test", "--yes").stdout.split())
     assert holders() == []
