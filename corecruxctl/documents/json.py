@@ -9,6 +9,7 @@ from corecruxctl.documents.chunking import MOST_CHARACTERS, Outline
 
 _TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|//.*|/\*[\s\S]*?(?:\*/|\Z)|[][{},]')
 _ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\.")
+_STAYS_ESCAPED = re.compile(r'["\\\x00-\x1f\ud800-\udfff]')
 _DEEPEST = 8
 
 
@@ -23,7 +24,7 @@ def _readable(escape: re.Match[str]) -> str:
         return " "
     with suppress(ValueError):
         plain: str = json.loads(f'"{escape[0]}"')
-        if plain.isprintable() and not set(plain) & set('"\\'):
+        if not _STAYS_ESCAPED.search(plain):
             return plain
     return escape[0]
 

@@ -76,6 +76,7 @@ def test_json_has_paths_and_readable_escapes():
     chunks = cut("a.json", json.dumps(value, indent=1))
     assert [chunk.heading for chunk in chunks] == ["$.servers[0]", "$.servers[1]", "$"]
     assert "café bar" in chunks[0].text and chunks[1].start_line == 6
+    assert cut("a.json", json.dumps(["می\u200cروم", "\ud800"]))[0].text == '["می\u200cروم", "\\ud800"]'
 
 
 def test_html_keeps_the_lines_of_the_file():
