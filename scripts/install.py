@@ -40,7 +40,7 @@ def install(force: bool) -> None:
     say(f"{'Upgrading' if upgrade else 'Installing'} corecruxctl in {VENV}")
     ensure(VENV)
     # pip always reinstalls from a directory, even when the version number is the same.
-    pip_install(VENV, ".")
+    pip_install(VENV, ".[code]")
 
     LINKS.mkdir(parents=True, exist_ok=True)
     for link in foreign:

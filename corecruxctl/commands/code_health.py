@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from corecruxctl.commands.code_trace import trace
 from corecruxctl.commands.options import DryRun, Json, Token, new_app
 from corecruxctl.errors import CommandError, UsageError
 from corecruxctl.output import note, one_line, plural, print_json, print_table, progress, say
@@ -234,3 +235,6 @@ def _say_outcome(outcome: "Outcome", *, itemised: bool) -> None:
     counts = ", ".join(f"{len(group):,} {state}" for state, group in groups.items())
     lead = "Pushed to" if outcome.stored else "Nothing was stored. Compared with"
     say(f"{lead} {one_line(outcome.entity)}: {counts}, {outcome.unchanged:,} unchanged.")
+
+
+app.command()(trace)

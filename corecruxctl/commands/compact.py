@@ -86,6 +86,7 @@ def compact(
 def _records(result: "Compaction") -> str:
     nouns = {"facts": "deleted fact version", "session states": "old session state", "credentials": "ended credential"}
     nouns |= {f"{thing} versions": f"deleted {thing} version" for thing in ("entity", "edge", "kind")}
+    nouns |= {"repository records": "old repository record", "code graph files": "old file graph"}
     nouns["relations"] = "old relation"
     parts = [
         plural(count, nouns.get(label, label), "" if label in nouns else label)

@@ -38,6 +38,7 @@ COMMANDS = {
     "ingest": Entry("ingest", "Make documents and source files searchable."),
     "search": Entry("search", "Search ingested documents."),
     "corpus": Entry("corpus", "List and remove collections of documents."),
+    "repo": Entry("repo", "Register repositories and look up their code graph."),
     "verify-store": Entry("verify_store", "Check that the store is whole and untampered."),
     "repair-store": Entry("repair_store", "Salvage a damaged store, and list what was lost."),
     "receipt": Entry("receipt", "Show, save and verify the signed receipt of a change."),

@@ -52,6 +52,11 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     ] = ""
     local_ingest: Annotated[bool, _about("Ingesting documents")] = True
     query_graph_expand: Annotated[bool, _about("The route /v1/query/graph-expand")] = False
+    repo_watch: Annotated[bool, _about("Scan a registered folder again when its files change")] = False
+    repo_watch_seconds: Annotated[float, Meta(description="How often repo_watch looks", ge=0.05, le=86400)] = 2
+    repo_roots: Annotated[str, _about("Folders, by commas, under which any writer may register a repository")] = ""
+    codegraph_edges: Annotated[bool, _about("Let relation walks follow the code graph")] = True
+    ast_scan: Annotated[bool, _about("No effect: scans always use syntax trees")] = True
     retention_days: Annotated[float, Meta(description="Age limit for --apply-retention; 0 for none", ge=0, le=1e5)] = 0
     update_repo_dir: Annotated[str, Meta(description="Git checkout that update_status compares; empty for off")] = ""
     update_tracking_ref: Annotated[str, Meta(description="What to compare it with; empty for its upstream")] = ""

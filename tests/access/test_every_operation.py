@@ -42,6 +42,7 @@ AIMED = {
     "recover_session": "plan-session",
     "name": "plan-token",
     "corpus_id": "plans",
+    "repo_id": "plans",
     "repo": "plans",
     "file": "launch.py",
     "runs": [{"tool": "ruff", "findings": []}],
@@ -162,6 +163,8 @@ def plant(daemon, *, shared):
         "/v1/facts", json={"entity": "__infra__::configs", "key": "launch", "value": MARKER}, headers=admin
     ).raise_for_status()
     if shared:
+        repo = {"repo_id": "plans", "clone_url": f"https://git.invalid/{MARKER}"}
+        daemon.http.post("/v1/repos", json=repo, headers=owner).raise_for_status()
         plant_graph(daemon, admin)
         run = {"tool": "ruff", "findings": [{"class": "lint", "file": "launch.py", "line": 1, "message": "late"}]}
         daemon.http.post(

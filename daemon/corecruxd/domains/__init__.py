@@ -14,6 +14,7 @@ from corecruxd.domains import (
     integrity,
     projects,
     relations,
+    repos,
     sessions,
     status,
     substrate,
@@ -38,6 +39,7 @@ DOMAINS = (
     substrate.DOMAIN,
     relations.DOMAIN,
     codehealth.DOMAIN,
+    repos.DOMAIN,
     # Last, so that its jobs are stopped first.
     actions.DOMAIN,
 )

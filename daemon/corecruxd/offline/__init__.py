@@ -7,6 +7,8 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from corecruxd.codescan.sources import ScanError as ScanError
+    from corecruxd.codescan.trace import trace_calls as trace_calls
     from corecruxd.journal.errors import StoreError as StoreError
     from corecruxd.journal.errors import StoreLocked as StoreLocked
     from corecruxd.journal.lock import Holder as Holder
@@ -44,6 +46,8 @@ from corecruxd.walk import walk as walk
 describe_settings, load_settings = describe, load
 
 _LAZY = {
+    "corecruxd.codescan.sources": ("ScanError",),
+    "corecruxd.codescan.trace": ("trace_calls",),
     "corecruxd.journal.errors": ("StoreError", "StoreLocked"),
     "corecruxd.journal.lock": ("Holder", "holder"),
     "corecruxd.offline.access": ("check_settings", "owner_token"),

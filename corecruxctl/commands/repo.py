@@ -1,0 +1,187 @@
+"""`corecruxctl repo`"""
+
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from corecruxctl.commands.options import DryRun, Json, Token, Url, new_app
+from corecruxctl.errors import CommandError, UsageError
+from corecruxctl.output import note, one_line, plural, print_json, print_table, progress, say
+
+if TYPE_CHECKING:
+    from corecruxctl.client.http import Client
+    from corecruxd.wire.repos import Scanned
+
+app = new_app()
+
+Tenant = Annotated[str | None, typer.Option("--tenant", metavar="TENANT", help="Default: your own.")]
+RepoId = Annotated[str, typer.Argument(metavar="ID")]
+_MOST_MATCHES = 20
+
+
+@app.callback()
+def repo() -> None:
+    """Register repositories, and look up what defines, imports and calls what."""
+
+
+@app.command()
+def add(
+    folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="Default: this folder.")] = None,
+    path: Annotated[Path | None, typer.Option("--path", metavar="DIR", help="The same as DIR.")] = None,
+    repo_id: Annotated[str | None, typer.Option("--id", metavar="ID", help="Default: the folder's name.")] = None,
+    clone_url: Annotated[str | None, typer.Option(metavar="URL", help="Record a URL; it is never cloned.")] = None,
+    language: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Only python, rust, typescript or vue; may repeat.")
+    ] = None,
+    tenant: Tenant = None,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """Let the daemon read a folder on its machine, and scan it."""
+    from corecruxctl.client.http import connect
+    from corecruxd.wire.repos import REGISTER_REPO, RegisterRepo
+
+    if sum(each is not None for each in (folder, path, clone_url)) > 1:
+        raise UsageError("Give one folder or --clone-url, not several.")
+    root = None if clone_url is not None else str((folder or path or Path()).expanduser().absolute())
+    with connect(url, token) as client:
+        request = RegisterRepo(root_path=root, clone_url=clone_url, repo_id=repo_id, languages=language or [])
+        _show_scan(client, client.call(REGISTER_REPO, request, tenant=tenant), tenant, as_json)
+
+
+@app.command()
+def scan(repo_id: RepoId, tenant: Tenant = None, url: Url = None, token: Token = None, as_json: Json = False) -> None:
+    """Bring a repository's graph up to date."""
+    from corecruxctl.client.http import connect
+    from corecruxd.wire import repos as wire
+
+    with connect(url, token) as client:
+        _show_scan(client, client.call(wire.SCAN_REPO, wire.RepoId(repo_id), tenant=tenant), tenant, as_json)
+
+
+def _show_scan(client: "Client", scanned: "Scanned", tenant: str | None, as_json: bool) -> None:
+    from corecruxd.wire import repos as wire
+
+    with progress() as show:
+        while scanned.repo.scanning:
+            show(f"Scanning: {plural(scanned.repo.files, 'file')} stored")
+            time.sleep(0.5)
+            scanned = client.call(wire.GET_REPO, wire.RepoId(scanned.repo.repo_id), tenant=tenant)
+    status = scanned.repo
+    if status.scan_error:
+        raise CommandError(f"{status.repo_id} is registered, but its scan failed: {status.scan_error}")
+    if as_json:
+        return print_json(scanned)
+    if not status.root_path:
+        return say(f"{status.repo_id}: {scanned.note}")
+    sizes = f"{plural(status.files, 'file')}, {plural(status.nodes, 'node')}, {plural(status.edges, 'edge')}"
+    say(f"{status.repo_id}: {sizes}, {status.unresolved:,} unresolved.")
+    say(f"Wrote {plural(scanned.written, 'file')} and removed {scanned.removed:,}. {scanned.note}")
+    for path, problem in scanned.problems.items():
+        note(one_line(f"{path}: {problem}"))
+    return None
+
+
+@app.command("list")
+def list_repos(tenant: Tenant = None, url: Url = None, token: Token = None, as_json: Json = False) -> None:
+    """List the registered repositories."""
+    from corecruxctl.client.http import connect
+    from corecruxd.wire.base import Empty
+    from corecruxd.wire.repos import LIST_REPOS
+
+    with connect(url, token) as client:
+        repos = client.call(LIST_REPOS, Empty(), tenant=tenant).repos
+    if as_json:
+        print_json(repos)
+    elif repos:
+        rows = [(each.repo_id, each.files, each.nodes, each.edges, each.root_path or each.clone_url) for each in repos]
+        print_table(("Id", "Files", "Nodes", "Edges", "Source"), rows)
+        for each in repos:
+            if each.scan_error:
+                note(f"The last scan of {each.repo_id} failed: {each.scan_error}")
+    else:
+        note("No repositories. Add one with `corecruxctl repo add DIR`.")
+
+
+@app.command()
+def remove(
+    repo_id: RepoId,
+    dry_run: DryRun = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Accepted for scripts; remove never asks.")] = False,
+    tenant: Tenant = None,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """Delete a repository's graph and stop reading its folder."""
+    from corecruxctl.client.http import connect
+    from corecruxd.wire import repos as wire
+
+    result: object
+    with connect(url, token) as client:
+        if dry_run:
+            status = client.call(wire.GET_REPO, wire.RepoId(repo_id), tenant=tenant).repo
+            result = {"dry_run": True, "repo_id": repo_id, "files": status.files}
+            outcome = f"Would remove {repo_id} and the graph of {plural(status.files, 'file')}."
+        else:
+            result = removed = client.call(wire.REMOVE_REPO, wire.RepoId(repo_id), tenant=tenant)
+            outcome = f"Removed {repo_id} and the graph of {plural(removed.files, 'file')}. "
+            outcome += "`corecruxctl compact` erases it from disk."
+    print_json(result) if as_json else say(outcome)
+
+
+@app.command()
+def graph(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="A name, qualified name, path, PATH:NAME or route.")],
+    repo_id: Annotated[str | None, typer.Option("--repo", metavar="ID", help="Default: every repository.")] = None,
+    limit: Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="Most links under each heading.")] = 50,
+    tenant: Tenant = None,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """Show the callers, callees, imports and definitions of NAME."""
+    from typing import get_args
+
+    from corecruxctl.client.http import connect
+    from corecruxd.wire import repos as wire
+    from corecruxd.wire.base import Empty
+
+    if not name.strip():
+        raise UsageError("NAME is empty.")
+    with connect(url, token) as client:
+        ids = [repo_id] if repo_id else [r.repo_id for r in client.call(wire.LIST_REPOS, Empty(), tenant=tenant).repos]
+        matches = [
+            (each, node)
+            for each in ids
+            for node in client.call(wire.FIND_NODES, wire.FindNodes(each, name), tenant=tenant).nodes
+        ]
+        if not matches:
+            raise CommandError(f"Nothing in the code graph is named {name!r}. See `corecruxctl repo list`.")
+        found = []
+        for each, node in matches[:_MOST_MATCHES]:
+            asks = [wire.ListLinks(each, node.id, relation, limit) for relation in get_args(wire.Relation)]
+            found.append((each, node, {ask.relation: client.call(wire.LIST_LINKS, ask, tenant=tenant) for ask in asks}))
+    if as_json:
+        print_json(
+            [
+                {"repo_id": each, "node": node, "truncated": any(page.next_offset for page in pages.values())}
+                | {relation: page.links for relation, page in pages.items()}
+                for each, node, pages in found
+            ]
+        )
+    for each, node, pages in () if as_json else found:
+        place = f"{node.file}:{node.line}, " if node.file else ""
+        say(one_line(f"{node.qualified}  ({node.kind}, {place}in {each}, id {node.id})"))
+        for relation, page in pages.items():
+            if page.links:
+                say(f"  {relation.replace('_', ' ')}")
+            for link in page.links:
+                say(one_line(f"    {link.name}  {link.file}:{link.line}" + (f"  [{link.note}]" if link.note else "")))
+            if page.next_offset:
+                say("    ... raise --limit for more")
+    if len(matches) > _MOST_MATCHES:
+        note(f"Only the first {_MOST_MATCHES} matches are shown. Give a qualified name, or PATH:NAME.")
