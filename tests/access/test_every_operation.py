@@ -110,7 +110,7 @@ def send(daemon, operation, surface, fields, headers):
         message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
         return daemon.http.post(daemon.mcp_url, json=message, headers=headers)
     route, fields = operation.route, dict(fields)
-    path = route.path.format_map({name: quote(fields.pop(name), safe="") for name in route.path_fields})
+    path = route.path.format_map({name: quote(str(fields.pop(name)), safe="") for name in route.path_fields})
     body = fields.pop(route.body_field) if route.body_field else fields if route.has_body else None
     return daemon.http.request(
         route.method, path, params=None if body is fields else fields, json=body, headers=headers

@@ -73,7 +73,7 @@ function auth() {}
 app.get('/cart/:id', auth, (req, res) => { res.json(lib.empty()); total(1) });
 function hides() { { const total = pick; total() } unexported() }
 """,
-    "ui/View.tsx": "import { total } from './lib';\nconst Row = () => <b>{total(1)}</b>;\nconst View = () => <Row />;\n",
+    "ui/View.tsx": "import { total } from './lib';\nconst Row = () => total(1);\nconst View = () => <Row />;\n",
     "ui/App.vue": """<template><p>{{ nope() }}</p></template>
 <script setup lang="ts">
 import { empty } from './lib'

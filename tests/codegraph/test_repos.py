@@ -15,7 +15,7 @@ def test_add_look_up_scan_remove_and_erase(machine, daemon, tmp_path):
     assert "callers\n    shop.web.order  src/shop/web.py:7\n    shop.web.hidden" in shown
     (save,), (order,) = named(daemon, "save"), named(daemon, "src/shop/web.py:order")
     assert named(daemon, "reset")[0]["line"] == 4
-    page = daemon.get(f"/v1/repos/shop/nodes/{save['id']}", relation="callers", limit=1)
+    page = daemon.get("/v1/repos/shop/links", node_id=save["id"], relation="callers", limit=1)
     assert (page["links"][0]["node"], page["next_offset"]) == (order, 1)
     walk = {"tenant_id": "default", "seed_artifact_ids": [order["id"]], "edge_types": ["calls"]}
     assert str(save["id"]) in daemon.http.post("/v1/relations/expand", json=walk).text
@@ -75,7 +75,7 @@ def test_another_tenant_neither_registers_nor_sees_a_folder(machine, tmp_path):
     assert daemon.http.post("/v1/repos", json=body, headers=owner).json()["repo"]["edges"]
     node = daemon.http.get("/v1/repos/shop/nodes?name=save", headers=owner).json()["nodes"][0]["id"]
     assert daemon.http.post("/v1/repos", json=body, headers=other).status_code == 403
-    for path in ("", "/nodes", f"/nodes/{node}"):
+    for path in ("", "/nodes", f"/links?node_id={node}"):
         assert daemon.http.get(f"/v1/repos/shop{path}", headers=other).status_code == 404
     walk = daemon.http.post("/v1/relations/expand", json={"seed_artifact_ids": [node]}, headers=other)
     assert walk.is_success and "shop" not in walk.text and "calls" not in walk.text

@@ -91,7 +91,7 @@ class Reader:
         while waiting:
             node, scope = waiting.pop()
             visits = getattr(self, f"on_{node.type}", inside)(node, scope)
-            waiting += reversed([visit for visit in visits if visit[0] is not None])
+            waiting += reversed([(child, within) for child, within in visits if child is not None])
 
 
 def inside(node: "Node | None", scope: Scope) -> Visits:

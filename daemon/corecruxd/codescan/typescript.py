@@ -34,7 +34,7 @@ def _bind(pattern: Node | None, scope: Scope) -> None:
 def _function(node: Node, function: Scope, this: Scope | None = None) -> Visits:
     if node.type != "arrow_function":
         function.bind("this", this or Local())
-    for parameter in parts(part(node, "parameters")) or [part(node, "parameter")]:
+    for parameter in (*parts(part(node, "parameters")), part(node, "parameter")):
         _bind(part(parameter, "pattern") or parameter, function)
     body = part(node, "body")
     within = inside(body, function) if body and body.type == "statement_block" else [(body, function)]

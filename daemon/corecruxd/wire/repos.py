@@ -37,8 +37,8 @@ class FileGraph(Message):
     """What one file defines, and the edges that start in it."""
 
     path: str
-    nodes: list[Node] = []
-    edges: list[Edge] = []
+    nodes: list[Node] = msgspec.field(default_factory=list)
+    edges: list[Edge] = msgspec.field(default_factory=list)
     problem: str | None = None
 
 
@@ -66,7 +66,7 @@ class RegisterRepo(Message):
     root_path: str | None = None
     clone_url: str | None = None
     repo_id: str | None = None
-    languages: list[str] = []
+    languages: list[str] = msgspec.field(default_factory=list)
 
 
 class RepoId(Message):
@@ -159,4 +159,4 @@ GET_REPO = Route("GET", "/v1/repos/{repo_id}", RepoId, Scanned)
 REMOVE_REPO = Route("DELETE", "/v1/repos/{repo_id}", RepoId, RepoRemoved)
 SCAN_REPO = Route("POST", "/v1/repos/{repo_id}/scan", RepoId, Scanned)
 FIND_NODES = Route("GET", "/v1/repos/{repo_id}/nodes", FindNodes, NodePage)
-LIST_LINKS = Route("GET", "/v1/repos/{repo_id}/nodes/{node_id}", ListLinks, LinkPage)
+LIST_LINKS = Route("GET", "/v1/repos/{repo_id}/links", ListLinks, LinkPage)

@@ -50,7 +50,8 @@ async def find_code_nodes(call: Call, request: wire.FindNodes) -> wire.NodePage:
     files = f"SELECT seq FROM code_files WHERE {table.LIVE} ORDER BY path"
     owners = call.db.execute(files, (call.caller.tenant, request.repo_id)).fetchall()
     query = f"""SELECT {_NODE} FROM code_nodes WHERE owner = ? AND kind = coalesce(?, kind)
-        AND instr(lower(qualified), lower(?)) AND (kind = 'route' OR instr(qualified, ?)) ORDER BY line, kind != 'file', id"""
+        AND instr(lower(qualified), lower(?)) AND (kind = 'route' OR instr(qualified, ?))
+        ORDER BY line, kind != 'file', id"""
     piece = last_name(wanted or "")
     found: dict[int, wire.Node] = {}
     for (owner,) in owners:
