@@ -32,7 +32,7 @@ def test_add_look_up_scan_remove_and_erase(machine, daemon, tmp_path):
 
     machine.ctl("repo", "remove", "shop")
     assert daemon.tool("list_repos")["repos"] == []
-    machine.ctl("compact", "--yes")
+    machine.ctl("compact", "--yes", "--reason", "test")
     machine.ctl("verify-store", "--strict")
     for file in machine.data_dir.rglob("*"):
         assert not file.is_file() or not any(word in file.read_bytes() for word in (b"zzsecret", bytes(folder)))
