@@ -3,7 +3,7 @@
 _corecruxctl_command() {
     case $1 in
     corecruxctl)
-        commands='start login logout whoami use connect disconnect doctor mcp auth token memory context verify-store repair-store receipt key daemon machine config session compaction-sync hooks compact hold backup restore admin completions'
+        commands='start login logout whoami use connect disconnect doctor mcp auth token memory code-health context ingest search corpus repo verify-store repair-store receipt key daemon machine config session compaction-sync hooks compact hold backup restore admin completions'
         flags='-V --version -h --help'
         valued='' ;;
     'corecruxctl start')
@@ -146,6 +146,26 @@ _corecruxctl_command() {
         commands=''
         flags='--file --format --entity --project --tenant --map-principal --encoding --date-order --expect-pubkey-hex --dry-run --url --token --json --ca-file --insecure -h --help'
         valued='--file --format --entity --project --tenant --map-principal --encoding --date-order --expect-pubkey-hex --url --token --ca-file' ;;
+    'corecruxctl code-health')
+        commands='ingest harvest list trace'
+        flags='-h --help'
+        valued='' ;;
+    'corecruxctl code-health ingest')
+        commands=''
+        flags='--repo --name --from --push --dry-run --fail-on --format --json --url --http --token --token-file --ca-file --insecure -h --help'
+        valued='--repo --name --from --fail-on --format --url --http --token --token-file --ca-file' ;;
+    'corecruxctl code-health harvest')
+        commands=''
+        flags='--repo --name --push --dry-run --fail-on --format --json --url --http --token --token-file --ca-file --insecure -h --help'
+        valued='--repo --name --fail-on --format --url --http --token --token-file --ca-file' ;;
+    'corecruxctl code-health list')
+        commands=''
+        flags='--repo --name --class --tool --path --limit --repos --format --json --url --http --token --token-file --ca-file --insecure -h --help'
+        valued='--repo --name --class --tool --path --limit --format --url --http --token --token-file --ca-file' ;;
+    'corecruxctl code-health trace')
+        commands=''
+        flags='--root --repo --name --max-depth --push --format --url --http --token --token-file --json --ca-file --insecure -h --help'
+        valued='--root --repo --name --max-depth --format --url --http --token --token-file --ca-file' ;;
     'corecruxctl context')
         commands='export verify'
         flags='-h --help'
@@ -158,6 +178,50 @@ _corecruxctl_command() {
         commands=''
         flags='--expect-pubkey-hex --json -h --help'
         valued=--expect-pubkey-hex ;;
+    'corecruxctl ingest')
+        commands=''
+        flags='--corpus --dry-run --tenant --url --daemon-url --token --json --ca-file --insecure -h --help'
+        valued='--corpus --tenant --url --daemon-url --token --ca-file' ;;
+    'corecruxctl search')
+        commands=''
+        flags='--corpus --limit --token-budget --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--corpus --limit --token-budget --tenant --url --token --ca-file' ;;
+    'corecruxctl corpus')
+        commands='list rm'
+        flags='-h --help'
+        valued='' ;;
+    'corecruxctl corpus list')
+        commands=''
+        flags='--tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--tenant --url --token --ca-file' ;;
+    'corecruxctl corpus rm')
+        commands=''
+        flags='--dry-run -y --yes --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--tenant --url --token --ca-file' ;;
+    'corecruxctl repo')
+        commands='add scan list remove graph'
+        flags='-h --help'
+        valued='' ;;
+    'corecruxctl repo add')
+        commands=''
+        flags='--path --id --clone-url --language --tenant --url --http --token --token-file --json --ca-file --insecure -h --help'
+        valued='--path --id --clone-url --language --tenant --url --http --token --token-file --ca-file' ;;
+    'corecruxctl repo scan')
+        commands=''
+        flags='--tenant --url --http --token --token-file --json --ca-file --insecure -h --help'
+        valued='--tenant --url --http --token --token-file --ca-file' ;;
+    'corecruxctl repo list')
+        commands=''
+        flags='--tenant --url --http --token --token-file --json --ca-file --insecure -h --help'
+        valued='--tenant --url --http --token --token-file --ca-file' ;;
+    'corecruxctl repo remove')
+        commands=''
+        flags='--dry-run -y --yes --tenant --url --http --token --token-file --json --ca-file --insecure -h --help'
+        valued='--tenant --url --http --token --token-file --ca-file' ;;
+    'corecruxctl repo graph')
+        commands=''
+        flags='--repo --limit --tenant --url --http --token --token-file --json --ca-file --insecure -h --help'
+        valued='--repo --limit --tenant --url --http --token --token-file --ca-file' ;;
     'corecruxctl verify-store')
         commands=''
         flags='--data-dir --scope --mode --sample-rate --strict --expect-head --expect-key --shard --url --token --json --ca-file --insecure -h --help'
@@ -348,7 +412,7 @@ _corecruxctl_command() {
         valued='' ;;
     'corecruxctl hooks install')
         commands=''
-        flags='--user --project --endpoint --dry-run --json -h --help'
+        flags='--user --project --endpoint --code-context --no-code-context --dry-run --json -h --help'
         valued='--project --endpoint' ;;
     'corecruxctl hooks status')
         commands=''
@@ -458,10 +522,45 @@ _corecruxctl_value() {
     'corecruxctl memory import --date-order') offer='dmy mdy' ;;
     'corecruxctl memory import --ca-file') offer=/file ;;
     'corecruxctl memory import #'0) offer=/file ;;
+    'corecruxctl code-health ingest --repo') offer=/directory ;;
+    'corecruxctl code-health ingest --format') offer='text json' ;;
+    'corecruxctl code-health ingest --token-file') offer=/file ;;
+    'corecruxctl code-health ingest --ca-file') offer=/file ;;
+    'corecruxctl code-health ingest #'*) offer=/file ;;
+    'corecruxctl code-health harvest --repo') offer=/directory ;;
+    'corecruxctl code-health harvest --format') offer='text json' ;;
+    'corecruxctl code-health harvest --token-file') offer=/file ;;
+    'corecruxctl code-health harvest --ca-file') offer=/file ;;
+    'corecruxctl code-health list --repo') offer=/directory ;;
+    'corecruxctl code-health list --path') offer=/file ;;
+    'corecruxctl code-health list --format') offer='text json' ;;
+    'corecruxctl code-health list --token-file') offer=/file ;;
+    'corecruxctl code-health list --ca-file') offer=/file ;;
+    'corecruxctl code-health trace --repo') offer=/directory ;;
+    'corecruxctl code-health trace --format') offer='text json' ;;
+    'corecruxctl code-health trace --token-file') offer=/file ;;
+    'corecruxctl code-health trace --ca-file') offer=/file ;;
     'corecruxctl context export --out') offer=/directory ;;
     'corecruxctl context export --data-dir') offer=/directory ;;
     'corecruxctl context export --ca-file') offer=/file ;;
     'corecruxctl context verify #'0) offer=/directory ;;
+    'corecruxctl ingest --ca-file') offer=/file ;;
+    'corecruxctl ingest #'*) offer=/file ;;
+    'corecruxctl search --ca-file') offer=/file ;;
+    'corecruxctl corpus list --ca-file') offer=/file ;;
+    'corecruxctl corpus rm --ca-file') offer=/file ;;
+    'corecruxctl repo add --path') offer=/directory ;;
+    'corecruxctl repo add --token-file') offer=/file ;;
+    'corecruxctl repo add --ca-file') offer=/file ;;
+    'corecruxctl repo add #'0) offer=/directory ;;
+    'corecruxctl repo scan --token-file') offer=/file ;;
+    'corecruxctl repo scan --ca-file') offer=/file ;;
+    'corecruxctl repo list --token-file') offer=/file ;;
+    'corecruxctl repo list --ca-file') offer=/file ;;
+    'corecruxctl repo remove --token-file') offer=/file ;;
+    'corecruxctl repo remove --ca-file') offer=/file ;;
+    'corecruxctl repo graph --token-file') offer=/file ;;
+    'corecruxctl repo graph --ca-file') offer=/file ;;
     'corecruxctl verify-store --data-dir') offer=/directory ;;
     'corecruxctl verify-store --scope') offer='recent all' ;;
     'corecruxctl verify-store --mode') offer='sampled full' ;;

@@ -37,9 +37,25 @@ set -g __corecruxctl_commands \
     'corecruxctl memory forget' \
     'corecruxctl memory export' \
     'corecruxctl memory import' \
+    'corecruxctl code-health' \
+    'corecruxctl code-health ingest' \
+    'corecruxctl code-health harvest' \
+    'corecruxctl code-health list' \
+    'corecruxctl code-health trace' \
     'corecruxctl context' \
     'corecruxctl context export' \
     'corecruxctl context verify' \
+    'corecruxctl ingest' \
+    'corecruxctl search' \
+    'corecruxctl corpus' \
+    'corecruxctl corpus list' \
+    'corecruxctl corpus rm' \
+    'corecruxctl repo' \
+    'corecruxctl repo add' \
+    'corecruxctl repo scan' \
+    'corecruxctl repo list' \
+    'corecruxctl repo remove' \
+    'corecruxctl repo graph' \
     'corecruxctl verify-store' \
     'corecruxctl repair-store' \
     'corecruxctl receipt' \
@@ -247,6 +263,47 @@ set -g __corecruxctl_valued \
     'corecruxctl memory import --url' \
     'corecruxctl memory import --token' \
     'corecruxctl memory import --ca-file' \
+    'corecruxctl code-health ingest --repo' \
+    'corecruxctl code-health ingest --name' \
+    'corecruxctl code-health ingest --from' \
+    'corecruxctl code-health ingest --fail-on' \
+    'corecruxctl code-health ingest --format' \
+    'corecruxctl code-health ingest --url' \
+    'corecruxctl code-health ingest --http' \
+    'corecruxctl code-health ingest --token' \
+    'corecruxctl code-health ingest --token-file' \
+    'corecruxctl code-health ingest --ca-file' \
+    'corecruxctl code-health harvest --repo' \
+    'corecruxctl code-health harvest --name' \
+    'corecruxctl code-health harvest --fail-on' \
+    'corecruxctl code-health harvest --format' \
+    'corecruxctl code-health harvest --url' \
+    'corecruxctl code-health harvest --http' \
+    'corecruxctl code-health harvest --token' \
+    'corecruxctl code-health harvest --token-file' \
+    'corecruxctl code-health harvest --ca-file' \
+    'corecruxctl code-health list --repo' \
+    'corecruxctl code-health list --name' \
+    'corecruxctl code-health list --class' \
+    'corecruxctl code-health list --tool' \
+    'corecruxctl code-health list --path' \
+    'corecruxctl code-health list --limit' \
+    'corecruxctl code-health list --format' \
+    'corecruxctl code-health list --url' \
+    'corecruxctl code-health list --http' \
+    'corecruxctl code-health list --token' \
+    'corecruxctl code-health list --token-file' \
+    'corecruxctl code-health list --ca-file' \
+    'corecruxctl code-health trace --root' \
+    'corecruxctl code-health trace --repo' \
+    'corecruxctl code-health trace --name' \
+    'corecruxctl code-health trace --max-depth' \
+    'corecruxctl code-health trace --format' \
+    'corecruxctl code-health trace --url' \
+    'corecruxctl code-health trace --http' \
+    'corecruxctl code-health trace --token' \
+    'corecruxctl code-health trace --token-file' \
+    'corecruxctl code-health trace --ca-file' \
     'corecruxctl context export --out' \
     'corecruxctl context export --since' \
     'corecruxctl context export --tenant' \
@@ -255,6 +312,63 @@ set -g __corecruxctl_valued \
     'corecruxctl context export --token' \
     'corecruxctl context export --ca-file' \
     'corecruxctl context verify --expect-pubkey-hex' \
+    'corecruxctl ingest --corpus' \
+    'corecruxctl ingest --tenant' \
+    'corecruxctl ingest --url' \
+    'corecruxctl ingest --daemon-url' \
+    'corecruxctl ingest --token' \
+    'corecruxctl ingest --ca-file' \
+    'corecruxctl search --corpus' \
+    'corecruxctl search --limit' \
+    'corecruxctl search --token-budget' \
+    'corecruxctl search --tenant' \
+    'corecruxctl search --url' \
+    'corecruxctl search --token' \
+    'corecruxctl search --ca-file' \
+    'corecruxctl corpus list --tenant' \
+    'corecruxctl corpus list --url' \
+    'corecruxctl corpus list --token' \
+    'corecruxctl corpus list --ca-file' \
+    'corecruxctl corpus rm --tenant' \
+    'corecruxctl corpus rm --url' \
+    'corecruxctl corpus rm --token' \
+    'corecruxctl corpus rm --ca-file' \
+    'corecruxctl repo add --path' \
+    'corecruxctl repo add --id' \
+    'corecruxctl repo add --clone-url' \
+    'corecruxctl repo add --language' \
+    'corecruxctl repo add --tenant' \
+    'corecruxctl repo add --url' \
+    'corecruxctl repo add --http' \
+    'corecruxctl repo add --token' \
+    'corecruxctl repo add --token-file' \
+    'corecruxctl repo add --ca-file' \
+    'corecruxctl repo scan --tenant' \
+    'corecruxctl repo scan --url' \
+    'corecruxctl repo scan --http' \
+    'corecruxctl repo scan --token' \
+    'corecruxctl repo scan --token-file' \
+    'corecruxctl repo scan --ca-file' \
+    'corecruxctl repo list --tenant' \
+    'corecruxctl repo list --url' \
+    'corecruxctl repo list --http' \
+    'corecruxctl repo list --token' \
+    'corecruxctl repo list --token-file' \
+    'corecruxctl repo list --ca-file' \
+    'corecruxctl repo remove --tenant' \
+    'corecruxctl repo remove --url' \
+    'corecruxctl repo remove --http' \
+    'corecruxctl repo remove --token' \
+    'corecruxctl repo remove --token-file' \
+    'corecruxctl repo remove --ca-file' \
+    'corecruxctl repo graph --repo' \
+    'corecruxctl repo graph --limit' \
+    'corecruxctl repo graph --tenant' \
+    'corecruxctl repo graph --url' \
+    'corecruxctl repo graph --http' \
+    'corecruxctl repo graph --token' \
+    'corecruxctl repo graph --token-file' \
+    'corecruxctl repo graph --ca-file' \
     'corecruxctl verify-store --data-dir' \
     'corecruxctl verify-store --scope' \
     'corecruxctl verify-store --mode' \
@@ -437,7 +551,12 @@ complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a mcp -d 'Ser
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a auth -d 'Approve devices, end their access, and print credentials.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a token -d 'Create, list and revoke tokens for scripts and CI.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a memory -d 'Add, search, correct and remove facts.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a code-health -d 'Keep what analysers find in a repository, and gate CI on it.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a context -d 'Export memory with its proof, and verify such an export.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a ingest -d 'Make documents and source files searchable.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a search -d 'Search ingested documents.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a corpus -d 'List and remove collections of documents.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a repo -d 'Register repositories and look up their code graph.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a verify-store -d 'Check that the store is whole and untampered.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a repair-store -d 'Salvage a damaged store, and list what was lost.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a receipt -d 'Show, save and verify the signed receipt of a change.'
@@ -750,6 +869,67 @@ complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory import'" -l ca-
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory import'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory import' -eq 0" -F
 
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health' -eq 0" -a ingest -d 'Read reports that analysers saved: SARIF, ruff, mypy, ESLint, clippy, coverage and more.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health' -eq 0" -a harvest -d 'Run the installed analysers that the repository uses, and scan it for TODOs, stubs and debt.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health' -eq 0" -a list -d 'Show a repository\'s stored findings, their counts and the trend.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health' -eq 0" -a trace -d 'Follow the calls from a function, or from a route of axum, Flask, FastAPI or Express.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health ingest'" -l repo -x -a '(__fish_complete_directories)' -d 'The repository\'s folder.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health ingest'" -l name -x -d 'The repository\'s name. Default: the remote\'s, else the folder\'s.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health ingest'" -l from -x -d 'The reports\' format, if detection cannot tell.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health ingest'" -l push -d 'Store the result on the daemon.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health ingest'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health ingest'" -l fail-on -x -d 'Exit 1 on such findings. Repeat it, or use commas.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health ingest'" -l format -x -a 'text json' -d '`json` is the same as --json.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health ingest'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health ingest'" -l url -l http -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health ingest'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health ingest'" -l token-file -r -F -d 'Read the token from a file.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health ingest'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health ingest'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health ingest' -ge 0" -F
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health harvest'" -l repo -x -a '(__fish_complete_directories)' -d 'The repository\'s folder.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health harvest'" -l name -x -d 'The repository\'s name. Default: the remote\'s, else the folder\'s.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health harvest'" -l push -d 'Store the result on the daemon.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health harvest'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health harvest'" -l fail-on -x -d 'Exit 1 on such findings. Repeat it, or use commas.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health harvest'" -l format -x -a 'text json' -d '`json` is the same as --json.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health harvest'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health harvest'" -l url -l http -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health harvest'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health harvest'" -l token-file -r -F -d 'Read the token from a file.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health harvest'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health harvest'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health list'" -l repo -x -a '(__fish_complete_directories)' -d 'The repository\'s folder.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health list'" -l name -x -d 'The repository\'s name. Default: the remote\'s, else the folder\'s.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health list'" -l class -x -d 'Only this class. Repeat it, or use commas.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health list'" -l tool -x -d 'Only this tool\'s findings.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health list'" -l path -r -F -d 'Only this file, folder or pattern, such as \'*.py\'.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health list'" -l limit -x -d 'Show at most N findings.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health list'" -l repos -d 'List every repository instead.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health list'" -l format -x -a 'text json' -d '`json` is the same as --json.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health list'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health list'" -l url -l http -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health list'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health list'" -l token-file -r -F -d 'Read the token from a file.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health list'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health list'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health trace'" -l root -x -d 'A function, qualified name, PATH:NAME or route.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health trace'" -l repo -x -a '(__fish_complete_directories)' -d 'The repository.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health trace'" -l name -x -d 'What to call the repository.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health trace'" -l max-depth -x -d 'How many calls deep to go.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health trace'" -l push -d 'Store the chain as a codechain entity.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health trace'" -l format -x -a 'text json' -d '`json` is the same as --json.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health trace'" -l url -l http -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health trace'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health trace'" -l token-file -r -F -d 'Read the token from a file.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health trace'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health trace'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health trace'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context' -eq 0" -a export -d 'Write a pack, the journal entries behind it, and a signed manifest of the two.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context' -eq 0" -a verify -d 'Check a context export\'s hashes and signatures, without a daemon. Exits 1 if anything is wrong.'
 
@@ -770,6 +950,101 @@ complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context export'" -l in
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context verify'" -l expect-pubkey-hex -x -d 'Fail unless this key signed it. Default: CRUX_CONTEXT_VERIFY_PASSPORT_HEX.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context verify'" -l json -d 'Print the result as JSON.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context verify' -eq 0" -a '(__fish_complete_directories)'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ingest'" -l corpus -x -d 'The collection to put them in.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ingest'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ingest'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ingest'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ingest'" -l daemon-url -x -d 'The same as --url.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ingest'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ingest'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ingest'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ingest'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ingest' -ge 0" -F
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl search'" -l corpus -x -d 'Only this corpus.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl search'" -l limit -x -d 'Most passages. Default: 10.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl search'" -l token-budget -x -d 'Most tokens of text in all.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl search'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl search'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl search'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl search'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl search'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl search'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl corpus' -eq 0" -a list -d 'List the corpora and their sizes.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl corpus' -eq 0" -a rm -d 'Remove a corpus from search. Compaction then erases its text; your files are not touched.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl corpus list'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl corpus list'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl corpus list'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl corpus list'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl corpus list'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl corpus list'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl corpus rm'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl corpus rm'" -s y -l yes -d 'Go ahead without asking.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl corpus rm'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl corpus rm'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl corpus rm'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl corpus rm'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl corpus rm'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl corpus rm'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo' -eq 0" -a add -d 'Let the daemon read a folder on its machine, and scan it.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo' -eq 0" -a scan -d 'Bring a repository\'s graph up to date.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo' -eq 0" -a list -d 'List the registered repositories.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo' -eq 0" -a remove -d 'Delete a repository\'s graph and stop reading its folder.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo' -eq 0" -a graph -d 'Show the callers, callees, imports and definitions of NAME.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo add'" -l path -x -a '(__fish_complete_directories)' -d 'The same as DIR.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo add'" -l id -x -d 'Default: the folder\'s name.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo add'" -l clone-url -x -d 'Record a URL; it is never cloned.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo add'" -l language -x -d 'Only python, rust, typescript or vue; may repeat.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo add'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo add'" -l url -l http -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo add'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo add'" -l token-file -r -F -d 'Read the token from a file.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo add'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo add'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo add'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo add' -eq 0" -a '(__fish_complete_directories)'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo scan'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo scan'" -l url -l http -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo scan'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo scan'" -l token-file -r -F -d 'Read the token from a file.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo scan'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo scan'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo scan'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo list'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo list'" -l url -l http -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo list'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo list'" -l token-file -r -F -d 'Read the token from a file.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo list'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo list'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo list'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo remove'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo remove'" -s y -l yes -d 'Accepted for scripts; remove never asks.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo remove'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo remove'" -l url -l http -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo remove'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo remove'" -l token-file -r -F -d 'Read the token from a file.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo remove'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo remove'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo remove'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo graph'" -l repo -x -d 'Default: every repository.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo graph'" -l limit -x -d 'Most links under each heading.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo graph'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo graph'" -l url -l http -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo graph'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo graph'" -l token-file -r -F -d 'Read the token from a file.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo graph'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo graph'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo graph'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
 
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl verify-store'" -l data-dir -x -a '(__fish_complete_directories)' -d 'Work on this data directory, not through a daemon.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl verify-store'" -l scope -x -a 'recent all' -d 'recent checks only the last 10,000 entries.'
@@ -1058,6 +1333,7 @@ complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hooks' -eq 0" -a unins
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hooks install'" -l user -d 'Your own settings, which apply in every project.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hooks install'" -l project -x -a '(__fish_complete_directories)' -d 'One project\'s .claude/settings.local.json. DIR defaults to this folder.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hooks install'" -l endpoint -x -d 'Also make this the daemon that hooks and commands use.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hooks install'" -l code-context -l no-code-context -d 'Show the agent a file\'s stored notes and findings as it reads.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hooks install'" -l dry-run -d 'Show what would happen and change nothing.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl hooks install'" -l json -d 'Print the result as JSON.'
 

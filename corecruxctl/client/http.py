@@ -110,7 +110,7 @@ class Client:
         fields = msgspec.to_builtins(request)
         # Dots are escaped so that an id such as `..` stays one path segment.
         path = route.path.format_map(
-            {name: quote(_encodable(fields.pop(name)), safe="").replace(".", "%2E") for name in route.path_fields}
+            {name: quote(_encodable(str(fields.pop(name))), safe="").replace(".", "%2E") for name in route.path_fields}
         )
         body = None
         if route.body_field:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from corecruxctl.commands.code_trace import trace
-from corecruxctl.commands.options import DryRun, Json, Token, new_app
-from corecruxctl.errors import CommandError, UsageError
+from corecruxctl.commands.options import DryRun, Http, Json, Token, TokenFile, new_app, token_from
+from corecruxctl.errors import UsageError
 from corecruxctl.output import note, one_line, plural, print_json, print_table, progress, say
 
 if TYPE_CHECKING:
@@ -35,13 +35,6 @@ FailOn = Annotated[
     typer.Option("--fail-on", metavar="new|CLASS", help="Exit 1 on such findings. Repeat it, or use commas."),
 ]
 Format = Annotated[Literal["text", "json"], typer.Option("--format", help="`json` is the same as --json.")]
-Http = Annotated[
-    str | None,
-    typer.Option(
-        "--url", "--http", metavar="URL", help="The daemon. Default: CRUX_HTTP_URL, the current login, localhost."
-    ),
-]
-TokenFile = Annotated[Path | None, typer.Option("--token-file", metavar="FILE", help="Read the token from a file.")]
 
 
 @app.callback()
@@ -151,21 +144,6 @@ def list_findings(
         scope = " of the whole repository" if tool or path else ""
         note(f"Trend{scope} since {found.trend[0].date}: {listing.sparkline(totals)}  {totals[0]:,} to {totals[-1]:,}")
     return None
-
-
-def token_from(token: str | None, token_file: Path | None) -> str | None:
-    if token_file is None:
-        return token
-    if token is not None:
-        raise UsageError("Pass either --token or --token-file, not both.")
-    try:
-        data = token_file.expanduser().read_bytes()
-    except OSError as error:
-        raise CommandError(f"Cannot read {token_file}: {error.strerror}.") from None
-    words = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace").split()
-    if len(words) != 1:
-        raise CommandError(f"{token_file} must hold one token and nothing else.")
-    return words[0]
 
 
 def _conditions(fail_on: list[str] | None) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from corecruxctl.commands.options import Json, Token, Url
+from corecruxctl.commands.options import Http, Json, Token, TokenFile, token_from
 from corecruxctl.errors import CommandError, UsageError
 from corecruxctl.output import note, one_line, plural, print_json, say
 
@@ -26,8 +26,9 @@ def trace(
     output_format: Annotated[
         Literal["text", "json"], typer.Option("--format", help="`json` is the same as --json.")
     ] = "text",
-    url: Url = None,
+    url: Http = None,
     token: Token = None,
+    token_file: TokenFile = None,
     as_json: Json = False,
 ) -> None:
     """Follow the calls from a function, or from a route of axum, Flask, FastAPI or Express."""
@@ -70,7 +71,7 @@ def trace(
         ids = dict.fromkeys(
             map(_slug, [root, *(handlers if len(handlers) == 1 and matches[0].kind == "route" else ())])
         )
-        with connect(url, token) as client:
+        with connect(url, token_from(token, token_file)) as client:
             for each in ids:
                 client.call(PUT_ENTITY, PutEntity(kind="codechain", id=each, payload=msgspec.to_builtins(chain)))
         note(f"Stored the codechain {' and '.join(ids)}.")

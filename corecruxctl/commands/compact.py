@@ -87,7 +87,7 @@ def _records(result: "Compaction") -> str:
     nouns = {"facts": "deleted fact version", "session states": "old session state", "credentials": "ended credential"}
     nouns |= {f"{thing} versions": f"deleted {thing} version" for thing in ("entity", "edge", "kind")}
     nouns |= {"repository records": "old repository record", "code graph files": "old file graph"}
-    nouns["relations"] = "old relation"
+    nouns |= {"relations": "old relation", "documents": "old document"}
     parts = [
         plural(count, nouns.get(label, label), "" if label in nouns else label)
         for label, count in result.records_erased.items()

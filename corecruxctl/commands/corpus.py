@@ -4,11 +4,9 @@ from typing import Annotated
 
 import typer
 
-from corecruxctl.commands.options import DryRun, Json, Token, Url, Yes, new_app
+from corecruxctl.commands.options import DryRun, Json, Tenant, Token, Url, Yes, new_app
 from corecruxctl.errors import CommandError
 from corecruxctl.output import confirm, note, plural, print_json, print_table, say
-
-Tenant = Annotated[str | None, typer.Option("--tenant", metavar="TENANT", help="Default: your own.")]
 
 app = new_app()
 

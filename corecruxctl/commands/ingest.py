@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from corecruxctl.commands.corpus import Tenant
-from corecruxctl.commands.options import DryRun, Json, Token, Url, new_app
+from corecruxctl.commands.options import DryRun, Json, Tenant, Token, Url, new_app
 from corecruxctl.errors import CommandError, Unreachable, UsageError
 from corecruxctl.output import note, one_line, plural, print_json, progress, say
 

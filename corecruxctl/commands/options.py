@@ -9,6 +9,8 @@ from typer import _click
 from typer.core import TyperGroup
 from typer.main import get_command
 
+from corecruxctl.errors import CommandError, UsageError
+
 Url = Annotated[
     str | None,
     typer.Option("--url", metavar="URL", help="The daemon. Default: CRUX_HTTP_URL, the current login, localhost."),
@@ -19,6 +21,14 @@ Token = Annotated[
         "--token", metavar="TOKEN", help="Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login."
     ),
 ]
+Http = Annotated[
+    str | None,
+    typer.Option(
+        "--url", "--http", metavar="URL", help="The daemon. Default: CRUX_HTTP_URL, the current login, localhost."
+    ),
+]
+TokenFile = Annotated[Path | None, typer.Option("--token-file", metavar="FILE", help="Read the token from a file.")]
+Tenant = Annotated[str | None, typer.Option("--tenant", metavar="TENANT", help="Default: your own.")]
 DataDir = Annotated[
     Path | None,
     typer.Option(
@@ -49,6 +59,21 @@ NoKeyring = Annotated[
 def new_app() -> typer.Typer:
     """Plain help, because Rich would read brackets as markup and double the start-up time."""
     return typer.Typer(add_completion=False, rich_markup_mode=None, no_args_is_help=True)
+
+
+def token_from(token: str | None, token_file: Path | None) -> str | None:
+    if token_file is None:
+        return token
+    if token is not None:
+        raise UsageError("Pass either --token or --token-file, not both.")
+    try:
+        data = token_file.expanduser().read_bytes()
+    except OSError as error:
+        raise CommandError(f"Cannot read {token_file}: {error.strerror}.") from None
+    words = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace").split()
+    if len(words) != 1:
+        raise CommandError(f"{token_file} must hold one token and nothing else.")
+    return words[0]
 
 
 def add_transport_flags(command: _click.Command) -> None:

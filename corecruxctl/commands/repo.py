@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from corecruxctl.commands.options import DryRun, Json, Token, Url, new_app
+from corecruxctl.commands.options import DryRun, Http, Json, Tenant, Token, TokenFile, new_app, token_from
 from corecruxctl.errors import CommandError, UsageError
 from corecruxctl.output import note, one_line, plural, print_json, print_table, progress, say
 
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 app = new_app()
 
-Tenant = Annotated[str | None, typer.Option("--tenant", metavar="TENANT", help="Default: your own.")]
 RepoId = Annotated[str, typer.Argument(metavar="ID")]
 _MOST_MATCHES = 20
 
@@ -36,8 +35,9 @@ def add(
         list[str] | None, typer.Option(metavar="NAME", help="Only python, rust, typescript or vue; may repeat.")
     ] = None,
     tenant: Tenant = None,
-    url: Url = None,
+    url: Http = None,
     token: Token = None,
+    token_file: TokenFile = None,
     as_json: Json = False,
 ) -> None:
     """Let the daemon read a folder on its machine, and scan it."""
@@ -47,18 +47,25 @@ def add(
     if sum(each is not None for each in (folder, path, clone_url)) > 1:
         raise UsageError("Give one folder or --clone-url, not several.")
     root = None if clone_url is not None else str((folder or path or Path()).expanduser().absolute())
-    with connect(url, token) as client:
+    with connect(url, token_from(token, token_file)) as client:
         request = RegisterRepo(root_path=root, clone_url=clone_url, repo_id=repo_id, languages=language or [])
         _show_scan(client, client.call(REGISTER_REPO, request, tenant=tenant), tenant, as_json)
 
 
 @app.command()
-def scan(repo_id: RepoId, tenant: Tenant = None, url: Url = None, token: Token = None, as_json: Json = False) -> None:
+def scan(
+    repo_id: RepoId,
+    tenant: Tenant = None,
+    url: Http = None,
+    token: Token = None,
+    token_file: TokenFile = None,
+    as_json: Json = False,
+) -> None:
     """Bring a repository's graph up to date."""
     from corecruxctl.client.http import connect
     from corecruxd.wire import repos as wire
 
-    with connect(url, token) as client:
+    with connect(url, token_from(token, token_file)) as client:
         _show_scan(client, client.call(wire.SCAN_REPO, wire.RepoId(repo_id), tenant=tenant), tenant, as_json)
 
 
@@ -86,13 +93,15 @@ def _show_scan(client: "Client", scanned: "Scanned", tenant: str | None, as_json
 
 
 @app.command("list")
-def list_repos(tenant: Tenant = None, url: Url = None, token: Token = None, as_json: Json = False) -> None:
+def list_repos(
+    tenant: Tenant = None, url: Http = None, token: Token = None, token_file: TokenFile = None, as_json: Json = False
+) -> None:
     """List the registered repositories."""
     from corecruxctl.client.http import connect
     from corecruxd.wire.base import Empty
     from corecruxd.wire.repos import LIST_REPOS
 
-    with connect(url, token) as client:
+    with connect(url, token_from(token, token_file)) as client:
         repos = client.call(LIST_REPOS, Empty(), tenant=tenant).repos
     if as_json:
         print_json(repos)
@@ -112,8 +121,9 @@ def remove(
     dry_run: DryRun = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Accepted for scripts; remove never asks.")] = False,
     tenant: Tenant = None,
-    url: Url = None,
+    url: Http = None,
     token: Token = None,
+    token_file: TokenFile = None,
     as_json: Json = False,
 ) -> None:
     """Delete a repository's graph and stop reading its folder."""
@@ -121,7 +131,7 @@ def remove(
     from corecruxd.wire import repos as wire
 
     result: object
-    with connect(url, token) as client:
+    with connect(url, token_from(token, token_file)) as client:
         if dry_run:
             status = client.call(wire.GET_REPO, wire.RepoId(repo_id), tenant=tenant).repo
             result = {"dry_run": True, "repo_id": repo_id, "files": status.files}
@@ -139,8 +149,9 @@ def graph(
     repo_id: Annotated[str | None, typer.Option("--repo", metavar="ID", help="Default: every repository.")] = None,
     limit: Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="Most links under each heading.")] = 50,
     tenant: Tenant = None,
-    url: Url = None,
+    url: Http = None,
     token: Token = None,
+    token_file: TokenFile = None,
     as_json: Json = False,
 ) -> None:
     """Show the callers, callees, imports and definitions of NAME."""
@@ -152,7 +163,7 @@ def graph(
 
     if not name.strip():
         raise UsageError("NAME is empty.")
-    with connect(url, token) as client:
+    with connect(url, token_from(token, token_file)) as client:
         ids = [repo_id] if repo_id else [r.repo_id for r in client.call(wire.LIST_REPOS, Empty(), tenant=tenant).repos]
         matches = [
             (each, node)

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from corecruxctl.commands.corpus import Tenant
-from corecruxctl.commands.options import Json, Token, Url, new_app
+from corecruxctl.commands.options import Json, Tenant, Token, Url, new_app
 from corecruxctl.errors import CommandError
 from corecruxctl.output import note, one_line, plural, print_json, safe
 
