@@ -57,7 +57,7 @@ def trace(
     if len(matches) != 1:
         choices = "".join(f"\n  {node.file}:{node.line}  {node.qualified}" for node in matches[:20])
         reason = f"{root!r} means {len(matches)} things. Give one by its qualified name or PATH:LINE:{choices}"
-        note(reason if matches else f"No function or route is named {root!r} in {repo}.")
+        note(reason if matches else f"No function or route in {repo.resolve()} is named {root!r}.")
         if push:
             note("Nothing was pushed.")
         return

@@ -1,5 +1,6 @@
 """`corecruxctl ingest`"""
 
+from collections import Counter
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
     from corecruxctl.documents.sync import Outcome
 
 app = new_app()
+
+_SHOWN_PER_REASON = 10
 
 
 @app.command()
@@ -54,8 +57,14 @@ def ingest(
 
 def _print_remarks(outcome: "Outcome") -> None:
     for label, remarks in (("skipped", outcome.skipped), ("note", outcome.notes)):
+        seen: Counter[str] = Counter()
         for remark in remarks:
-            note(one_line(f"{label:<8} {remark.path}: {remark.reason}"))
+            seen[remark.reason] += 1
+            if outcome.dry_run or seen[remark.reason] <= _SHOWN_PER_REASON:
+                note(one_line(f"{label:<8} {remark.path}: {remark.reason}"))
+        for reason, count in seen.items():
+            if count > _SHOWN_PER_REASON and not outcome.dry_run:
+                note(one_line(f"{label:<8} {count - _SHOWN_PER_REASON:,} more: {reason} (--dry-run lists them)"))
 
 
 def _print(outcome: "Outcome") -> None:

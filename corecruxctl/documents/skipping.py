@@ -1,9 +1,13 @@
 """Which files are never ingested."""
 
+import os
 import re
 from pathlib import Path
 
+from corecruxctl import paths
+
 _CREDENTIAL_FOLDERS = {".ssh", ".aws", ".gnupg", ".kube", ".azure", ".password-store"}
+_AGENT_FOLDERS = {".claude", ".codex", ".cursor", ".gemini"}
 _CREDENTIAL_NAME = re.compile(
     r"""\.env([._-].*|rc)? | .*\.env(\.(local|dev|development|prod|production|staging|test|json|ya?ml|txt))?
     | .*\.(pem|key|p8|p12|pfx|jks|keystore|ppk|kdbx|gpg|ovpn|tfvars|tfvars\.json|tfstate|tfstate\.backup|token)
@@ -35,10 +39,21 @@ def check_name(path: Path) -> None:
     in_docker = path.parts[-2:] == (".docker", "config.json")
     if _CREDENTIAL_NAME.fullmatch(name) or _CREDENTIAL_FOLDERS.intersection(path.parts) or in_docker:
         raise Skip("may hold credentials")
+    _check_place(path.resolve())
     if _LOCK_NAME.fullmatch(name):
         raise Skip("a lock file")
     if _MINIFIED_NAME.fullmatch(name):
         raise Skip("minified")
+
+
+def _check_place(path: Path) -> None:
+    """A copy of a store or of a conversation would show one person's memory to all, and outlive its erasure."""
+    if any(os.path.isfile(folder / "lock") and os.path.isdir(folder / "keys") for folder in path.parents[:3]):
+        raise Skip("part of a memory store")
+    if any(path.is_relative_to(own.resolve()) for own in (paths.config_dir(), paths.cache_dir(), paths.log_dir())):
+        raise Skip("one of corecruxctl's own files")
+    if path.suffix == ".jsonl" and _AGENT_FOLDERS.intersection(path.parts):
+        raise Skip("an agent's transcript")
 
 
 def check_text(text: str) -> None:

@@ -90,3 +90,12 @@ def test_a_long_file_goes_in_parts_and_a_folder_may_become_a_repository(shared_d
     repository(root, "grown", {"a.md": "short"})
     ingest()
     assert stored(shared_daemon, "long") == ["a.md"]
+
+
+def test_ingesting_a_home_leaves_out_the_store_and_transcripts(daemon, machine):
+    daemon.put("e", "k", "walrus")
+    files = ["notes.md", ".claude/CLAUDE.md", ".claude/projects/p/s.jsonl", ".config/cuecrux/env"]
+    write(machine.home, dict.fromkeys(files, "# text") | {f"{number}.bin": "x" for number in range(13)})
+    done = machine.ctl("ingest", machine.home, machine.data_dir / "journal.jsonl", "--corpus", "home")
+    assert stored(daemon, "home") == [".claude/CLAUDE.md", "notes.md"]
+    assert "journal.jsonl: part of a memory store" in done.stderr and "more: not a document" in done.stderr
