@@ -55,6 +55,8 @@ class Client:
         self.transport = transport or Transport.chosen()
         self.source = token or None
         self.machine = machine
+        # The tenant of calls that name none; else the credential's own.
+        self.tenant: str | None = None
         self._timeout = timeout
         self._verify = verify
         self._request_ids = itertools.count(1)
@@ -184,7 +186,7 @@ class Client:
         headers |= extra or {}
         if self.machine and self.machine.isascii() and self.machine.isprintable():
             headers[MACHINE_HEADER] = self.machine
-        if tenant is not None:
+        if (tenant := self.tenant if tenant is None else tenant) is not None:
             if not (tenant.isascii() and tenant.isprintable() and tenant and tenant == tenant.strip()):
                 raise UsageError(f"{tenant!r} cannot be the name of a tenant.")
             headers["X-Corecrux-Tenant-Id"] = tenant

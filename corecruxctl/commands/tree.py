@@ -43,6 +43,7 @@ COMMANDS = {
     "repair-store": Entry("repair_store", "Salvage a damaged store, and list what was lost."),
     "receipt": Entry("receipt", "Show, save and verify the signed receipt of a change."),
     "key": Entry("key", "Show and change the key that signs the store."),
+    "tui": Entry("tui", "Browse and correct memory in a terminal console."),
     "daemon": Entry("daemon", "Run and configure this machine's daemon."),
     "machine": Entry("machine", "See the machines that use a daemon."),
     "config": Entry("config", "Carry your Claude Code set-up between machines."),

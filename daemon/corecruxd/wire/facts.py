@@ -121,11 +121,15 @@ class EntityName(Message):
 class ListEntities(Message, kw_only=True):
     prefix: str | None = None
     limit: Count = 1000
+    delimiter: Annotated[str | None, Meta(description="Give names that go on past this as one prefix")] = None
 
 
 class EntityCount(Message):
+    """A prefix stands for all the names that begin with it, and its facts are not counted."""
+
     entity: str
     facts: int
+    is_prefix: bool = False
 
 
 class Entities(Message):

@@ -133,22 +133,27 @@ def _render_entities(result: wire.Entities) -> ToolReply:
     return ToolReply("\n".join(lines) or "no entities found")
 
 
-@operation(READ, wire.LIST_ENTITIES, Tool("list_entities", _render_entities, core=True))
+@operation(READ, wire.LIST_ENTITIES, Tool("list_entities", _render_entities, core=True, unlisted=("delimiter",)))
 def list_entities(call: Call, request: wire.ListEntities) -> wire.Entities:
     """The names that current facts are stored under, in order."""
     prefix, limit = request.prefix or "", min(request.limit, _MOST_EXPORTED)
     hidden = DELETED | SUPERSEDED | (0 if policy.is_reserved(prefix) else RESERVED)
     query = f"""SELECT entity, owner, count(*) FROM facts INDEXED BY facts_by_name
         WHERE entity BETWEEN ? AND ? AND tenant = ? AND NOT state & {hidden} GROUP BY entity, owner"""
-    counts: dict[str, int] = {}
-    cursor = call.db.execute(query, (*prefix_range(prefix), call.caller.tenant))
-    for entity, owner, count in cursor:
-        if policy.may_see(call.caller, call.caller.tenant, owner, infra=entity.startswith(policy.INFRA)):
-            counts[entity] = counts.get(entity, 0) + count
-            if len(counts) > limit:
-                break
-    cursor.close()
-    return wire.Entities([wire.EntityCount(*found) for found in counts.items()][:limit], len(counts) > limit)
+    (start, end), found = prefix_range(prefix), dict[str, wire.EntityCount]()
+    rows = call.db.execute(query, (start, end, call.caller.tenant))
+    while len(found) <= limit and (row := rows.fetchone()):
+        entity, owner, count = row
+        if not policy.may_see(call.caller, call.caller.tenant, owner, infra=entity.startswith(policy.INFRA)):
+            continue
+        if request.delimiter and (cut := entity.find(request.delimiter, len(prefix))) >= 0:
+            group = entity[: cut + len(request.delimiter)]
+            found[group] = wire.EntityCount(group, 0, is_prefix=True)
+            rows.execute(query, (prefix_range(group)[1], end, call.caller.tenant))
+        else:
+            found.setdefault(entity, wire.EntityCount(entity, 0)).facts += count
+    rows.close()
+    return wire.Entities(list(found.values())[:limit], len(found) > limit)
 
 
 def _history(call: Call, request: wire.HistoryQuery) -> wire.History:

@@ -1,0 +1,199 @@
+"""The detail pane and the actions of any page that lists facts."""
+
+import functools
+from collections.abc import Callable
+from typing import ClassVar
+
+from rich.console import RenderableType
+from rich.text import Text
+from textual.binding import Binding
+
+from corecruxctl.errors import CommandError, Refused
+from corecruxctl.output import one_line, plural, safe
+from corecruxctl.tui import text
+from corecruxctl.tui.dialogs import Field, Reader
+from corecruxctl.tui.page import BasePage, Data
+from corecruxctl.tui.widgets import Detail, Rows
+from corecruxd.wire import facts as wire
+
+_MOST_EDITED = 50_000
+_MOST_VERSIONS = 30
+
+
+def fact_marks(fact: wire.Fact) -> Text:
+    marks = (
+        (fact.pinned, "★", text.WARN),
+        (fact.freshness == "stale", "~", text.WARN),
+        (fact.superseded_by, "↓", text.FAINT),
+        (fact.private, "P", text.FAINT),
+    )
+    version = (f"v{fact.version}" if fact.version > 1 else "", text.FAINT)
+    return Text.assemble(*((mark, style) for holds, mark, style in marks if holds), version)
+
+
+def _name(fact: wire.Fact) -> str:
+    return one_line(f"{fact.entity[:100]} / {fact.key[:100]}")
+
+
+class FactActions(BasePage[Data]):
+    FOLLOWS = ("fact.",)
+    NEEDS: ClassVar = dict.fromkeys(("add", "edit", "pin", "delete", "undelete"), "facts:write")
+    BINDINGS: ClassVar = [
+        Binding("a", "add", "Add", tooltip="Add a fact"),
+        Binding("e", "edit", "Edit", tooltip="Correct it; the old value stays in its history"),
+        Binding("p", "pin", "Pin", tooltip="Pin or unpin it; new conversations start with pinned facts"),
+        Binding("d", "delete", "Delete", tooltip="Delete this version"),
+        Binding("u", "undelete", "Undo delete", show=False, tooltip="Bring back the last one that you deleted"),
+        Binding("h", "history", "History", tooltip="Every version, with what changed"),
+    ]
+
+    rows: Rows[wire.Fact]
+
+    def __init__(self, id: str) -> None:
+        super().__init__(id)
+        self.detail = Detail("Fact")
+        self._deleted: list[str] = []
+
+    def _whole(self, fact: wire.Fact) -> wire.Fact:
+        """A listing cuts long values."""
+        return self.client.call(wire.GET_FACT, wire.FactId(fact.fact_id)) if fact.value_truncated else fact
+
+    def copyable(self) -> tuple[str, Callable[[], str]] | None:
+        fact = self.rows.current
+        return (fact.fact_id, lambda: self._whole(fact).value) if fact else None
+
+    def on_rows_moved(self) -> None:
+        fact = self.rows.current
+        self._describe(fact)
+        if fact and fact.value_truncated:
+            self.console.background(
+                functools.partial(self._whole, fact),
+                lambda whole: self._describe(whole) if self.rows.current == fact else None,
+                lambda error: None,
+            )
+
+    def _describe(self, fact: wire.Fact | None) -> None:
+        if fact is None:
+            self.detail.show(title="Fact")
+            return
+        decayed = "" if fact.effective_confidence == fact.confidence else f", now {fact.effective_confidence:.2g}"
+        state = [
+            f"v{fact.version}",
+            "replaced" if fact.superseded_by else "current",
+            *["pinned"] * fact.pinned,
+            *["private"] * fact.private,
+        ]
+        freshness = f"{fact.freshness} (horizon: {fact.horizon_class}), confidence {fact.confidence:.2g}{decayed}"
+        about = [
+            ("State", ", ".join(state)),
+            ("Freshness", Text(freshness, text.WARN if fact.freshness == "stale" else "")),
+            ("Stored", f"{text.stamp(fact.stored_at)} by {fact.actor or 'a local caller'}"),
+            ("Reverified", text.stamp(fact.reverified_at)),
+            ("Source", fact.source_receipt),
+            ("Id", fact.fact_id),
+            ("Receipt", fact.receipt_id),
+        ]
+        self.detail.show(fact.value, "", text.fields(about), title=_name(fact))
+
+    def action_add(self) -> None:
+        def save(values: dict[str, str]) -> str:
+            request = wire.PutFact(
+                entity=values["entity"].strip(), key=values["key"].strip(), value=values["value"], if_version=0
+            )
+            try:
+                return f"Stored {_name(self.client.call(wire.PUT_FACT, request))}."
+            except Refused as refusal:
+                if refusal.code != "VERSION_CONFLICT":
+                    raise
+                raise CommandError("That entity already has this key. Choose another, or edit the fact.") from None
+
+        entity = self.rows.current.entity if self.rows.current else ""
+        fields = [
+            Field("entity", "Entity", entity if entity == one_line(entity) else "", "project:shop"),
+            Field("key", "Key", hint="test_command"),
+            Field("value", "Value", lines=True),
+        ]
+        self.form("Add a fact", fields, save)
+
+    def action_edit(self) -> None:
+        if fact := self.rows.current:
+            self.console.background(functools.partial(self._whole, fact), self._edit)
+
+    def _edit(self, fact: wire.Fact) -> None:
+        # The editor would pass control characters to the terminal, and change line endings.
+        if (
+            len(fact.value) > _MOST_EDITED
+            or safe(fact.value) != fact.value
+            or len(f"{fact.value}.".splitlines()) != fact.value.count("\n") + 1
+        ):
+            cause = "is too long" if len(fact.value) > _MOST_EDITED else "holds control characters, so it is not safe"
+            self.console.tell(
+                f"This value {cause} to edit here. Use `corecruxctl memory edit {fact.fact_id}`.", warning=True
+            )
+            return
+        over = [fact.fact_id]
+
+        def save(values: dict[str, str]) -> str:
+            request = wire.EditFact(fact_id=over[-1], new_value=values["value"], reason=values["reason"] or None)
+            try:
+                return f"Stored version {self.client.call(wire.EDIT_FACT, request).new_fact.version}."
+            except Refused as refusal:
+                if refusal.code != "VERSION_CONFLICT":
+                    raise
+            latest = self.client.call(wire.HISTORY, wire.HistoryQuery(fact_id=fact.fact_id)).versions[-1]
+            if latest.deleted or latest.superseded_by:
+                raise CommandError("This fact has been deleted or retired meanwhile, so nothing was stored.")
+            over.append(latest.fact_id)
+            raise CommandError(
+                f"Not stored: {latest.actor or 'someone'} changed this fact meanwhile. Save again to replace "
+                f"version {latest.version}, which reads: {one_line(latest.value[:160])}"
+            )
+
+        fields = [Field("value", "Value", fact.value, lines=True), Field("reason", "Reason", hint="optional")]
+        self.form(f"Edit {_name(fact)}", fields, save)
+
+    def action_pin(self) -> None:
+        if fact := self.rows.current:
+            request = wire.PinFact(fact.fact_id, not fact.pinned)
+            self.act(
+                lambda: self.client.call(wire.PIN_FACT, request),
+                lambda after: f"{'Pinned' if after.pinned else 'Unpinned'} {_name(after)}.",
+            )
+
+    def action_delete(self) -> None:
+        def done(deleted: wire.Deleted) -> str:
+            self._deleted.append(deleted.fact_id)
+            return f"Deleted; u undoes it. {plural(deleted.older_versions, 'older version')} left in its history."
+
+        if fact := self.rows.current:
+            work = functools.partial(self.client.call, wire.DELETE_FACT, wire.FactId(fact.fact_id))
+            note = Text("It leaves recall at once, and can be restored until the store is compacted.", text.FAINT)
+            self.confirm(f"Delete {_name(fact)}?", fact.value[:500], "", note, verb="Delete", work=work, done=done)
+
+    def action_undelete(self) -> None:
+        if self._deleted:
+            request = wire.FactId(self._deleted.pop())
+            self.act(lambda: self.client.call(wire.UNDELETE_FACT, request), lambda fact: f"Restored {_name(fact)}.")
+
+    def action_history(self) -> None:
+        if fact := self.rows.current:
+            query = wire.HistoryQuery(fact_id=fact.fact_id)
+            self.console.background(
+                lambda: _changes(self.client.call(wire.HISTORY, query).versions),
+                lambda parts: self.app.push_screen(Reader(f"History of {_name(fact)}", *parts)),
+            )
+
+
+def _changes(versions: list[wire.Fact]) -> list[RenderableType]:
+    """Newest first, each as a diff against the version before."""
+    parts: list[RenderableType] = []
+    for at in reversed(range(max(len(versions) - _MOST_VERSIONS, 0), len(versions))):
+        fact = versions[at]
+        before = next((each for each in reversed(versions[:at]) if not each.deleted), None)
+        about = " · ".join(filter(None, (text.stamp(fact.stored_at), fact.actor, fact.source_receipt)))
+        parts.append(Text.assemble((f"v{fact.version}  ", text.ACCENT), text.cell(about, text.FAINT)))
+        change = text.diff(before.value, fact.value) if before else text.block(fact.value)
+        parts += [Text("deleted", text.BAD) if fact.deleted else change, ""]
+    if len(versions) > _MOST_VERSIONS:
+        parts.append(Text(f"`corecruxctl memory history` has all {len(versions):,} versions.", text.FAINT))
+    return parts

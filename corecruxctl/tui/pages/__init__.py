@@ -1,0 +1,24 @@
+"""The pages, in the order of the sidebar. Each is a module with a class `Page`, loaded when first opened."""
+
+from typing import NamedTuple
+
+
+class Entry(NamedTuple):
+    section: str
+    title: str
+
+
+PAGES = {
+    "onboarding": Entry("IX", "Onboarding"),
+    "machines": Entry("IX", "Machines"),
+    "auth": Entry("IX", "Auth rails"),
+    "bundles": Entry("IX", "Config bundles"),
+    "snapshots": Entry("IX", "Session sync"),
+    "facts": Entry("Memory", "Facts"),
+    "memory": Entry("Memory", "Memory"),
+    "tenants": Entry("Memory", "Tenants"),
+    "sessions": Entry("Memory", "Sessions"),
+    "documents": Entry("Memory", "Documents"),
+    "health": Entry("Memory", "Code health"),
+    "integrity": Entry("Store", "Integrity"),
+}

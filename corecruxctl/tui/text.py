@@ -1,0 +1,81 @@
+"""Stored text as the screen shows it. Everything goes through here, so none is read as markup or escapes."""
+
+import difflib
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from rich.table import Table
+from rich.text import Text
+
+from corecruxctl.output import one_line, safe
+
+# Laying out more than this would stall the screen; copying still takes the whole value.
+MOST_SHOWN = 10_000
+_MOST_IN_A_CELL = 300
+
+GOOD, WARN, BAD, ACCENT, FAINT = "green", "dark_orange", "red", "bold", "dim"
+
+
+def cell(value: object, style: str = "") -> Text:
+    """One line."""
+    return Text(
+        one_line(("" if value is None else str(value))[:_MOST_IN_A_CELL]), style, no_wrap=True, overflow="ellipsis"
+    )
+
+
+def block(value: str, style: str = "") -> Text:
+    text = Text(safe(value[:MOST_SHOWN]).expandtabs(4), style)
+    if len(value) > MOST_SHOWN:
+        text.append(f"\n… {len(value) - MOST_SHOWN:,} more characters", FAINT)
+    return text
+
+
+def fields(pairs: Iterable[tuple[str, object]]) -> Table:
+    """Labels beside values; a value of None is left out."""
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style=FAINT, no_wrap=True)
+    table.add_column(overflow="fold")
+    for label, value in pairs:
+        if value is not None:
+            table.add_row(Text(label), value if isinstance(value, Text) else block(str(value)))
+    return table
+
+
+def diff_lines(lines: Iterable[str]) -> Text:
+    """Colours a unified diff."""
+    text = block("\n".join(line.rstrip("\n") for line in lines))
+    for pattern, style in ((r"^\+.*", GOOD), (r"^-.*", BAD), (r"^@@.*", FAINT)):
+        text.highlight_regex(f"(?m){pattern}", style)
+    return text
+
+
+def diff(old: str, new: str) -> Text:
+    sides = (side[:MOST_SHOWN].splitlines() for side in (old, new))
+    lines = list(difflib.unified_diff(next(sides), next(sides), lineterm=""))[2:]
+    if not lines:
+        return Text("The value is the same." if old == new else "The change is in a part too long to show.", FAINT)
+    return diff_lines(lines[1:] if sum(line.startswith("@@") for line in lines) == 1 else lines)
+
+
+def ago(moment: str | float | None) -> str:
+    """`moment` is RFC 3339, or Unix seconds."""
+    if moment is None:
+        return "-"
+    then = datetime.fromisoformat(moment) if isinstance(moment, str) else datetime.fromtimestamp(moment, UTC)
+    seconds = (datetime.now(UTC) - then).total_seconds()
+    for size, unit in ((365 * 86400, "y"), (86400, "d"), (3600, "h"), (60, "m")):
+        if abs(seconds) >= size:
+            return f"{int(seconds // size)}{unit} ago" if seconds > 0 else f"in {int(-seconds // size)}{unit}"
+    return "now"
+
+
+def stamp(moment: str | None) -> str | None:
+    return moment and f"{moment[:19].replace('T', ' ')} UTC"
+
+
+def size(count: float) -> str:
+    for unit in ("B", "KiB", "MiB", "GiB"):
+        if count < 1024 or unit == "GiB":
+            break
+        count /= 1024
+    return f"{count:.0f} B" if unit == "B" else f"{count:.1f} {unit}"
