@@ -5,6 +5,8 @@ from hypothesis import HealthCheck, settings
 
 from tests.support.machine import Machine
 
+pytest.register_assert_rewrite("tests.tui.support")
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )

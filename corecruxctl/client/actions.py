@@ -1,5 +1,7 @@
 """Running an admin action to its end."""
 
+from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Protocol
 
 from corecruxctl.output import progress
@@ -15,12 +17,12 @@ class Calls(Protocol):
     def pause(self, seconds: float) -> None: ...
 
 
-def run(target: Calls, request: SubmitAction) -> Action:
+def run(target: Calls, request: SubmitAction, show: Callable[[str], None] | None = None) -> Action:
     """The action once it has succeeded or failed. On a daemon it goes on even if this command is interrupted."""
     action, seconds = target.call(SUBMIT_ACTION, request).action, 0.02
-    with progress() as show:
+    with nullcontext(show) if show else progress() as report:
         while action.status in ("submitted", "running"):
-            show(action.progress or "Working")
+            report(action.progress or "Working")
             target.pause(seconds)
             action, seconds = target.call(GET_ACTION, ActionId(action.action_id)), min(seconds * 1.5, 0.5)
     return action

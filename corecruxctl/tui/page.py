@@ -1,5 +1,6 @@
 """What every page shares: loading off the UI thread, following changes, and actions that need a scope."""
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, cast
 
@@ -44,6 +45,7 @@ class BasePage(Vertical, Generic[Data]):
         super().__init__(id=id)
         self._notice = Static(classes="notice", markup=False)
         self._loading = self._again = False
+        self._asked = 0
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
@@ -91,19 +93,25 @@ class BasePage(Vertical, Generic[Data]):
         self._notice.update(text.block(notice, style))
         self._notice.display = bool(notice)
 
+    def ask_anew(self) -> None:
+        """Reload after the question has changed, so that an answer to the old one is dropped."""
+        self._asked += 1
+        self.reload()
+
     def reload(self) -> None:
         """One request at a time: whatever changes meanwhile is fetched once more at the end."""
         self._again = self._loading
         if not self._loading:
             self._loading = True
-            self.console.background(self.fetch(), self._loaded, self._failed)
+            self.console.background(self.fetch(), functools.partial(self._loaded, self._asked), self._failed)
 
-    def _loaded(self, data: Data) -> None:
+    def _loaded(self, asked_at: int, data: Data) -> None:
         self._loading = False
         if self._again:
             self.reload()
-        self.say()
-        self.show(data)
+        if asked_at == self._asked:
+            self.say()
+            self.show(data)
 
     def _failed(self, error: CommandError) -> None:
         self._loading = False

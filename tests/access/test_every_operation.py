@@ -54,6 +54,7 @@ AIMED = {
     "include_deleted": True,
     "include_archived": True,
     "include_ended": True,
+    "include_agents": True,
     "include_reserved": True,
 }
 VARYING = [

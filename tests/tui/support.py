@@ -12,6 +12,7 @@ from corecruxctl.client.http import Client
 from corecruxctl.tui.app import CruxApp
 
 SNAPSHOTS = Path(__file__).parent / "snapshots"
+PATIENCE = 5
 SIZES = [(80, 24), (140, 40)]
 # What differs from run to run is overwritten in place, so that the layout still shows.
 _VARYING = re.compile(
@@ -37,7 +38,7 @@ class Driver:
     def screen(self):
         return "\n".join(strip.text.rstrip() for strip in self.app.screen._compositor.render_strips())
 
-    async def until(self, condition, seconds=float(os.environ.get("PATIENCE", 60))):
+    async def until(self, condition, seconds=PATIENCE):
         """`condition` is text that must be on the screen, or a function."""
         deadline = time.monotonic() + seconds
         while not (condition in self.screen() if isinstance(condition, str) else condition()):

@@ -1,35 +1,13 @@
 import threading
 
-import pytest
-
 from corecruxctl.client.http import Client
 from tests.support.credentials import HS256, bearer, mint
-from tests.tui.support import SIZES, console, driven
-
-DEMO = [
-    ("team", "reviews", "Two approvals for anything that touches billing"),
-    ("project:blog", "deploy", "Push to main; the site builds itself"),
-    ("project:shop", "database", "PostgreSQL 15"),
-    ("project:shop", "database", "PostgreSQL 16, since 15 lacked the JSON functions"),
-    ("project:shop", "test_command", "make check"),
-]
-
-
-def fill(daemon):
-    return [daemon.put(*fact) for fact in DEMO]
+from tests.tui.demo import add_facts
+from tests.tui.support import console, driven
 
 
 def keys(ui):
     return [fact.key for fact in ui.app.page.rows.values]
-
-
-@pytest.mark.parametrize("size", SIZES)
-@driven
-async def test_snapshot(daemon, size):
-    daemon.http.post(f"/v1/facts/{fill(daemon)[0]['fact_id']}/pin")
-    async with console(daemon.url, "facts", size=size) as ui:
-        await ui.press("j")
-        await ui.matches_snapshot("facts")
 
 
 @driven
@@ -68,7 +46,7 @@ async def test_add_edit_pin_delete_and_history_reach_the_store(daemon, monkeypat
 
 @driven
 async def test_search_tree_toggles_time_and_paging(daemon):
-    facts = fill(daemon)
+    facts = add_facts(daemon)
     async with console(daemon.url, "facts") as ui:
         await ui.press("slash")
         await ui.type("shop post")
@@ -96,7 +74,7 @@ async def test_search_tree_toggles_time_and_paging(daemon):
 
 @driven
 async def test_changes_appear_without_moving_the_cursor_and_a_lost_daemon_is_found_again(machine, daemon):
-    fill(daemon)
+    add_facts(daemon)
     async with console(daemon.url, "facts") as ui:
         await ui.press("j", "j")
         daemon.put("new", "arrival", "from elsewhere"), daemon.put("project:blog", "deploy", "changed elsewhere")
@@ -145,7 +123,7 @@ async def test_any_text_shows_safely(daemon):
 
 @driven
 async def test_help_palette_theme_and_mouse(daemon):
-    fill(daemon)
+    add_facts(daemon)
     async with console(daemon.url, "facts", size=(80, 24)) as ui:
         await ui.press("question_mark")
         assert "Narrow to an entity" in ui.screen()

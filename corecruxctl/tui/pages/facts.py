@@ -17,21 +17,21 @@ from corecruxctl.errors import CommandError
 from corecruxctl.tui import text
 from corecruxctl.tui.dialogs import Field, Form
 from corecruxctl.tui.facts import FactActions, fact_marks
+from corecruxctl.tui.paging import PAGE_ROWS, Pager
 from corecruxctl.tui.widgets import Column, Outline, Rows, Search
 from corecruxd.wire import facts as wire
 
-PAGE_ROWS = 50
 _TREE_ROWS = 200
 _COLUMNS = (
     Column("Entity", weight=3),
     Column("Key", weight=3),
     Column("Value", weight=5),
     Column("", 5),
-    Column("Stored", 7, needs=80),
+    Column("Stored", 7, needs=68),
 )
 
 
-class Page(FactActions[tuple[wire.ListQuery, wire.FactPage]]):
+class Page(FactActions[wire.FactPage]):
     """What agents believe, newest first. A search keeps the facts that hold all of its words. Moving past the last
     row turns to older ones. ★ is pinned, ~ stale, ↓ replaced by a newer version, and P private."""
 
@@ -51,11 +51,7 @@ class Page(FactActions[tuple[wire.ListQuery, wire.FactPage]]):
 
     def body(self) -> ComposeResult:
         self._query = wire.ListQuery(limit=PAGE_ROWS, include_superseded=False, include_private=True)
-        # Where each page up to this one began, and where the next does.
-        self._cursors: list[str | None] = [None]
-        self._next: str | None = None
-        self._shown: wire.ListQuery | None = None
-        self._land_on = 0
+        self._pager = Pager()
         self._status, self._tree = (
             Static(classes="status", markup=False),
             Outline[wire.EntityCount]("Entities", id="entities"),
@@ -73,14 +69,13 @@ class Page(FactActions[tuple[wire.ListQuery, wire.FactPage]]):
             yield Container(self.rows, self.detail, classes="split")
         yield self._status
 
-    def fetch(self) -> Callable[[], tuple[wire.ListQuery, wire.FactPage]]:
-        query = msgspec.structs.replace(self._query, cursor=self._cursors[-1])
-        return lambda: (query, self.client.call(wire.LIST_FACTS, query))
+    def fetch(self) -> Callable[[], wire.FactPage]:
+        query = msgspec.structs.replace(self._query, cursor=self._pager.cursor)
+        return functools.partial(self.client.call, wire.LIST_FACTS, query)
 
-    def show(self, data: tuple[wire.ListQuery, wire.FactPage]) -> None:
-        query, page = data
-        self.rows.show(page.facts, at=None if query == self._shown else self._land_on)
-        self._shown, self._next = query, page.next_cursor
+    def show(self, data: wire.FactPage) -> None:
+        query, page = self._query, data
+        self.rows.show(page.facts, at=self._pager.arrived(page.next_cursor))
         moment = query.as_of_unix_ms and datetime.fromtimestamp(query.as_of_unix_ms / 1000, UTC).isoformat()
         filters = [
             query.entity or (query.entity_prefix and f"{query.entity_prefix}*"),
@@ -88,13 +83,12 @@ class Page(FactActions[tuple[wire.ListQuery, wire.FactPage]]):
             query.include_superseded and "with superseded",
             query.include_reserved and "with reserved",
         ]
-        first = (len(self._cursors) - 1) * PAGE_ROWS
-        count = f"{first + 1:,}-{first + len(page.facts):,} of {page.total_visible:,}" if page.facts else "No facts"
+        count = self._pager.span(len(page.facts), page.total_visible)
         self._status.update(
             text.cell(" · ".join([count, *(each for each in filters if isinstance(each, str) and each)]))
         )
         if not page.facts:
-            narrowed = query.q or query.cursor or any(filters[:2])
+            narrowed = query.q or self._pager.cursor or any(filters[:2])
             self.say(
                 "Nothing matches. Try fewer words."
                 if narrowed
@@ -102,13 +96,9 @@ class Page(FactActions[tuple[wire.ListQuery, wire.FactPage]]):
             )
 
     def _narrow(self, **changes: object) -> None:
-        self._query, self._cursors, self._next, self._land_on = (
-            msgspec.structs.replace(self._query, **changes),
-            [None],
-            None,
-            0,
-        )
-        self.reload()
+        self._query = msgspec.structs.replace(self._query, **changes)
+        self._pager.restart()
+        self.ask_anew()
 
     def on_input_changed(self, event: Search.Changed) -> None:
         self._narrow(q=event.value or None)
@@ -117,14 +107,8 @@ class Page(FactActions[tuple[wire.ListQuery, wire.FactPage]]):
         self._narrow(**{name: not getattr(self._query, name)})
 
     def action_turn(self, step: int, land_on: int = 0) -> None:
-        if step > 0 and self._next:
-            self._cursors.append(self._next)
-        elif step < 0 and len(self._cursors) > 1:
-            self._cursors.pop()
-        else:
-            return
-        self._next, self._land_on = None, land_on
-        self.reload()
+        if self._pager.turn(step, land_on):
+            self.ask_anew()
 
     def on_rows_past_end(self, event: Rows.PastEnd) -> None:
         self.action_turn(event.step, min(event.step, 0))

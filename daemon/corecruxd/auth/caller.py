@@ -78,6 +78,12 @@ class Caller(msgspec.Struct, frozen=True, kw_only=True):
     def owns(self, owner: str | None) -> bool:
         return owner == self.owner or (self.heir and owner == LOCAL_OWNER)
 
+    def oversees(self, owner: str) -> bool:
+        """Whether `owner` is this caller, or one of their own agents."""
+        agent, _, operator = owner.partition("@")
+        theirs = agent.startswith("agent:") and not self.is_agent and operator == (self.owner or "local")
+        return theirs or self.owns(owner)
+
     def may(self, scopes: Scopes) -> bool:
         return scopes in (PUBLIC, SIGNED_IN) or not self.scopes.isdisjoint(scopes)
 

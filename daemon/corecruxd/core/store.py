@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast, overload
 
 from corecruxd.auth.caller import Caller
 from corecruxd.core import derived
+from corecruxd.core.activity import Activity
 from corecruxd.core.call import Call, Transaction
 from corecruxd.core.events import EventHub
 from corecruxd.core.fold import Changes, View
@@ -79,6 +80,7 @@ class Store:
         self.operations = [operation for domain in domains for operation in domain.operations]
         self.started_at = now_micros()
         self.events = EventHub()
+        self.activity = Activity()
         self.write_error: str | None = None
         self.journal, self._write_db = load_state(Path(settings.data_dir), model)
         directory = self.journal.data_dir / derived.DIRECTORY
@@ -193,6 +195,7 @@ class Store:
         for reveal in reveals:
             reveal()
         self.events.publish(changes.events)
+        self.activity.add(len(commit.entries))
         self._since_checkpoint += len(commit.entries)
         self._head_timer = self._head_timer or asyncio.get_running_loop().call_later(_HEAD_SECONDS, self._head_is_due)
 

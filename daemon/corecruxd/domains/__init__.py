@@ -12,6 +12,7 @@ from corecruxd.domains import (
     facts,
     infra,
     integrity,
+    overview,
     projects,
     relations,
     repos,
@@ -40,6 +41,7 @@ DOMAINS = (
     relations.DOMAIN,
     codehealth.DOMAIN,
     repos.DOMAIN,
+    overview.DOMAIN,
     # Last, so that its jobs are stopped first.
     actions.DOMAIN,
 )

@@ -77,7 +77,8 @@ class Row(msgspec.Struct):
     state: str = ""
 
     def visible_to(self, caller: Caller) -> bool:
-        return caller.tenant == self.tenant and caller.owns(self.owner) and caller.may(READ_SESSIONS)
+        """Whether the caller hears of its changes."""
+        return caller.tenant == self.tenant and caller.oversees(self.owner) and caller.may(READ_SESSIONS)
 
 
 _SUMMARY_COLUMNS = ", ".join(Row.__struct_fields__[:-1])
@@ -239,15 +240,24 @@ def _render_list(page: wire.SessionPage) -> ToolReply:
     )
 
 
-@operation(READ_SESSIONS, wire.LIST_SESSIONS, Tool("list_sessions", _render_list, core=True))
+@operation(
+    READ_SESSIONS, wire.LIST_SESSIONS, Tool("list_sessions", _render_list, core=True, unlisted=("include_agents",))
+)
 def list_sessions(call: Call, request: wire.ListSessions) -> wire.SessionPage:
     """Your saved sessions, in order of id."""
     query = f"""SELECT {_SUMMARY_COLUMNS} FROM sessions WHERE tenant = ? AND session_id BETWEEN ? AND ?
         AND coalesce(expires_at > ?, 1) AND (? OR archived_at IS NULL) ORDER BY session_id"""
     parameters = (call.caller.tenant, *prefix_range(request.prefix or ""), call.now, request.include_archived)
-    rows = [row for columns in call.db.execute(query, parameters) if (row := Row(*columns)).visible_to(call.caller)]
+    rows = [Row(*columns) for columns in call.db.execute(query, parameters)]
+    rows = [
+        row
+        for row in rows
+        if call.caller.owns(row.owner) or (request.include_agents and call.caller.oversees(row.owner))
+    ]
     rest = [row for row in rows if row.session_id > (request.cursor or "")]
     page = rest[: min(request.limit, _MOST_LISTED)]
+    # Several agents may use one id, and the cursor is an id.
+    page += [row for row in rest[len(page) :] if row.session_id == page[-1].session_id]
     cursor = page[-1].session_id if len(rest) > len(page) else None
     return wire.SessionPage(sessions=list(map(_summary, page)), total=len(rows), next_cursor=cursor)
 

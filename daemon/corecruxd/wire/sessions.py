@@ -45,6 +45,7 @@ class ArchiveSession(Message):
 class ListSessions(Message, kw_only=True):
     prefix: str | None = None
     include_archived: bool = False
+    include_agents: Annotated[bool, Meta(description="Your own agents' too, without their state")] = False
     cursor: str | None = None
     limit: Count = 200
 

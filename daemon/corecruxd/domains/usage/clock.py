@@ -13,7 +13,6 @@ from corecruxd.core.fold import View
 from corecruxd.core.operations import Operations
 from corecruxd.core.text import check_name
 from corecruxd.core.times import SECOND, format_time
-from corecruxd.domains.usage.owners import is_own_or_agents
 from corecruxd.settings import Settings
 from corecruxd.wire import usage as wire
 from corecruxd.wire.problems import Problem
@@ -98,7 +97,7 @@ def get_cache_clock(call: Call, request: SessionId) -> wire.CacheClock:
     found = [
         beats[key]
         for (tenant, owner), beats in call.store.view(Clocks).by_owner.items()
-        if key in beats and tenant == call.caller.tenant and is_own_or_agents(call.caller, owner)
+        if key in beats and tenant == call.caller.tenant and call.caller.oversees(owner)
     ]
     if not found:
         raise Problem(

@@ -9,7 +9,6 @@ from corecruxd.core.call import Call, Transaction
 from corecruxd.core.fold import Changes, Fold, Garbage
 from corecruxd.core.operations import Operations
 from corecruxd.core.times import format_time, parse_time
-from corecruxd.domains.usage.owners import is_own_or_agents
 from corecruxd.journal.entry import Entry, new_id
 from corecruxd.wire import usage as wire
 from corecruxd.wire.problems import Problem
@@ -96,7 +95,7 @@ def list_cost_reports(call: Call, request: wire.ListCosts) -> wire.CostPage:
     """Your cost reports and your agents', newest first. An admin gets the whole tenant's."""
     everyone = call.caller.administers(ADMIN_READ)
     rows = _live(call, request.session_id)
-    records = [record for record, owner in rows if everyone or is_own_or_agents(call.caller, owner)]
+    records = [record for record, owner in rows if everyone or call.caller.oversees(owner)]
     page = records[request.offset :][: min(request.limit, _MOST_LISTED)]
     return wire.CostPage(sessions=[_present(call, record) for record in page], total=len(records))
 
@@ -105,7 +104,7 @@ def list_cost_reports(call: Call, request: wire.ListCosts) -> wire.CostPage:
 @operation(WRITE_SESSIONS, wire.DELETE_COST)
 def delete_cost_report(tx: Transaction, request: SessionId) -> wire.CostDeleted:
     """Delete a conversation's cost report. Its figures stay on disk until compaction."""
-    records = tuple(record for record, owner in _live(tx, request.session_id) if is_own_or_agents(tx.caller, owner))
+    records = tuple(record for record, owner in _live(tx, request.session_id) if tx.caller.oversees(owner))
     if not records:
         raise Problem(404, "You have no cost report of that session. GET /v1/cost/report lists them.")
     entry = tx.add(DELETE, targets=records)

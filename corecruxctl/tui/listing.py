@@ -1,0 +1,57 @@
+"""The commonest page: a list, and the details of the row under the cursor."""
+
+from collections.abc import Callable, Sequence
+from typing import ClassVar, Generic, TypeVar
+
+import msgspec
+from textual.app import ComposeResult
+from textual.containers import Container
+
+from corecruxctl.tui.page import BasePage, Data
+from corecruxctl.tui.widgets import Column, Detail, Rows
+
+T = TypeVar("T")
+
+
+class ListPage(BasePage[Data], Generic[Data, T]):
+    TITLE: ClassVar[str]
+    COLUMNS: ClassVar[Sequence[Column]]
+    # Says how to fill the page.
+    EMPTY: ClassVar[str] = ""
+
+    def __init__(self, id: str) -> None:
+        super().__init__(id)
+        self.rows = Rows[T](self.COLUMNS, self.cells, self.name_of, title=self.TITLE)
+        self.detail = Detail()
+
+    def cells(self, value: T) -> Sequence[object]:
+        raise NotImplementedError
+
+    def name_of(self, value: T) -> str:
+        raise NotImplementedError
+
+    def describe(self, value: T) -> None:
+        raise NotImplementedError
+
+    def describe_nothing(self) -> None:
+        self.detail.show(title="")
+
+    def body(self) -> ComposeResult:
+        yield Container(self.rows, self.detail, classes="split")
+
+    def fill(self, values: Sequence[T], *, at: int | None = None) -> None:
+        self.rows.show(values, at=at)
+        if not values:
+            self.say(self.EMPTY)
+
+    def on_rows_moved(self) -> None:
+        current = self.rows.current
+        self.describe_nothing() if current is None else self.describe(current)
+
+    def value_of(self, value: T) -> str:
+        """What `y` copies. Runs off the UI thread."""
+        return msgspec.json.format(msgspec.json.encode(value)).decode()
+
+    def copyable(self) -> tuple[str, Callable[[], str]] | None:
+        current = self.rows.current
+        return None if current is None else (self.name_of(current), lambda: self.value_of(current))

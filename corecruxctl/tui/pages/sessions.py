@@ -1,0 +1,81 @@
+"""Sessions: the work that agents have saved."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import ClassVar
+
+import msgspec
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.widgets import Static
+
+from corecruxctl.tui import text
+from corecruxctl.tui.listing import ListPage
+from corecruxctl.tui.paging import PAGE_ROWS, Pager
+from corecruxctl.tui.widgets import Column, Rows, Search
+from corecruxd.wire import sessions as wire
+
+
+class Page(ListPage[wire.SessionPage, wire.SessionSummary]):
+    """Your sessions and your agents', by id. An agent names one by putting `title` and `summary` in its state."""
+
+    TITLE = "Sessions"
+    COLUMNS = (Column("Title", weight=3), Column("Id", weight=2), Column("Actor", weight=2), Column("Saved", 7))
+    EMPTY = "No sessions here. Agents store them with the save_session tool, and before each context compaction."
+    FOLLOWS = ("session.",)
+    BINDINGS: ClassVar = [Binding("s", "archived", "Archived", tooltip="Show archived sessions too")]
+
+    def body(self) -> ComposeResult:
+        self._query = wire.ListSessions(limit=PAGE_ROWS, include_agents=True)
+        self._pager, self._status = Pager(), Static(classes="status", markup=False)
+        yield Search("/ id begins with")
+        yield from super().body()
+        yield self._status
+
+    def fetch(self) -> Callable[[], wire.SessionPage]:
+        return functools.partial(
+            self.client.call, wire.LIST_SESSIONS, msgspec.structs.replace(self._query, cursor=self._pager.cursor)
+        )
+
+    def show(self, data: wire.SessionPage) -> None:
+        self.fill(data.sessions, at=self._pager.arrived(data.next_cursor))
+        self._status.update(
+            text.cell(
+                self._pager.span(len(data.sessions), data.total) + " · with archived" * self._query.include_archived
+            )
+        )
+
+    def name_of(self, value: wire.SessionSummary) -> str:
+        return value.session_id
+
+    def cells(self, value: wire.SessionSummary) -> Sequence[object]:
+        title = text.cell(value.title) if value.title else Text("untitled", "dim italic")
+        return title, value.session_id, value.actor or "-", "archived" if value.archived else text.ago(value.updated_at)
+
+    def describe(self, value: wire.SessionSummary) -> None:
+        about = [
+            ("Id", value.session_id),
+            ("Saved", f"{text.stamp(value.updated_at)} by {value.actor or 'a local caller'}"),
+            ("Tokens", f"{value.total_tokens:,}"),
+            ("Expires", text.stamp(value.expires_at)),
+            ("Archived", value.archived_at and (value.archive_reason or text.stamp(value.archived_at))),
+        ]
+        self.detail.show(
+            value.summary or Text("No summary.", text.FAINT), "", text.fields(about), title=value.title or "untitled"
+        )
+
+    def _narrow(self, **changes: object) -> None:
+        self._query = msgspec.structs.replace(self._query, **changes)
+        self._pager.restart()
+        self.ask_anew()
+
+    def on_input_changed(self, event: Search.Changed) -> None:
+        self._narrow(prefix=event.value or None)
+
+    def action_archived(self) -> None:
+        self._narrow(include_archived=not self._query.include_archived)
+
+    def on_rows_past_end(self, event: Rows.PastEnd) -> None:
+        if self._pager.turn(event.step, min(event.step, 0)):
+            self.ask_anew()

@@ -1,0 +1,118 @@
+"""Session sync: snapshots that were pushed from any of your machines."""
+
+import functools
+import itertools
+import json
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Container
+from textual.widgets import Tree
+from textual.widgets.tree import TreeNode
+
+from corecruxctl import snapshots
+from corecruxctl.errors import CommandError
+from corecruxctl.files import replace_file
+from corecruxctl.tui import text
+from corecruxctl.tui.dialogs import Field
+from corecruxctl.tui.page import BasePage
+from corecruxctl.tui.widgets import Column, Outline, Rows
+from corecruxd.wire.infra import LIST_ITEMS, Item, Items, ListItems
+
+_MOST_CHILDREN = 500
+_COLUMNS = (Column("Id"), Column("Version", 7), Column("Size", 9), Column("From"), Column("Pushed", 7))
+
+
+def _grow(node: TreeNode[Any], value: Any) -> None:
+    """One level at a time, so that a large state costs only what is opened."""
+    node.remove_children()
+    children = (
+        value.items()
+        if isinstance(value, dict)
+        else enumerate(value)
+        if isinstance(value, list)
+        else [("state", value)]
+    )
+    for name, child in itertools.islice(children, _MOST_CHILDREN):
+        if isinstance(child, dict | list) and child:
+            size = f"{{{len(child)}}}" if isinstance(child, dict) else f"[{len(child)}]"
+            node.add(Text.assemble(text.cell(name, text.ACCENT), " ", (size, text.FAINT)), child)
+        else:
+            shown = json.dumps(child[:300] if isinstance(child, str) else child, ensure_ascii=False)
+            node.add_leaf(Text.assemble(text.cell(name, text.ACCENT), ": ", text.cell(shown)))
+    if isinstance(value, dict | list) and len(value) > _MOST_CHILDREN:
+        node.add_leaf(Text(f"{len(value) - _MOST_CHILDREN:,} more: save it to see them", text.FAINT))
+
+
+class Page(BasePage[Items]):
+    """Session states pushed with `corecruxctl session push`. Tab goes to the state, where enter opens a branch."""
+
+    FOLLOWS = ("fact.",)
+    BINDINGS: ClassVar = [Binding("w", "save", "Save to file", tooltip="Write this snapshot's state to a new file")]
+
+    def body(self) -> ComposeResult:
+        self.rows = Rows[Item](
+            _COLUMNS,
+            lambda item: (
+                item.name,
+                item.version,
+                text.size(item.bytes),
+                item.outline.get("source_host"),
+                text.ago(item.updated_at),
+            ),
+            lambda item: item.name,
+            title="Session snapshots",
+        )
+        self._tree = Outline[Any]("State")
+        yield Container(self.rows, self._tree, classes="split")
+
+    def fetch(self) -> Callable[[], Items]:
+        return functools.partial(self.client.call, LIST_ITEMS, ListItems(shelf="sessions"))
+
+    def show(self, data: Items) -> None:
+        self.rows.show(data.items)
+        if not data.items:
+            self.say("No snapshots yet. Store one with `corecruxctl session push ID --file state.json`.")
+
+    def _state(self, item: Item) -> bytes:
+        return snapshots.as_file(snapshots.fetch(self.client, item.name).value or {})
+
+    def copyable(self) -> tuple[str, Callable[[], str]] | None:
+        item = self.rows.current
+        return (item.name, lambda: self._state(item).decode()) if item else None
+
+    def on_rows_moved(self) -> None:
+        def fill(state: Any) -> None:
+            if self.rows.current == item:
+                _grow(self._tree.root, state)
+
+        self._tree.root.remove_children()
+        if item := self.rows.current:
+            work = functools.partial(snapshots.fetch, self.client, item.name)
+            self.console.background(
+                work,
+                lambda whole: fill(snapshots.state_of(whole.value or {})),
+                lambda error: self.say(str(error), text.BAD),
+            )
+
+    def on_tree_node_expanded(self, event: Tree.NodeExpanded[Any]) -> None:
+        if event.node.data is not None and not event.node.children:
+            _grow(event.node, event.node.data)
+
+    def action_save(self) -> None:
+        if not (item := self.rows.current):
+            return
+
+        def save(values: dict[str, str]) -> str:
+            path = Path(values["path"].strip()).expanduser().absolute()
+            if path.exists():
+                raise CommandError(f"{path} already exists. Choose another name.")
+            replace_file(path, self._state(item))
+            return f"Saved {path}."
+
+        self.form(f"Save {item.name}", [Field("path", "File", re.sub(r"[^\w-]+", "-", item.name)[:60] + ".json")], save)

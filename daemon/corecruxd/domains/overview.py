@@ -1,0 +1,80 @@
+"""Sizes of tenants and of the store."""
+
+import asyncio
+import contextlib
+import sqlite3
+from pathlib import Path
+
+from corecruxd.auth.caller import ADMIN_READ, READ, Caller
+from corecruxd.core import activity, derived
+from corecruxd.core.call import Call
+from corecruxd.core.operations import Domain, Operations
+from corecruxd.core.purge import query_aside
+from corecruxd.recall.columns import DELETED, RESERVED, SUPERSEDED
+from corecruxd.wire import overview as wire
+from corecruxd.wire.base import Empty
+
+# Each gives tenant, owner, count and bytes.
+_HOLDINGS = {
+    "facts": f"""SELECT tenant, owner, count(*), sum(length(CAST(value AS BLOB))) FROM facts
+        WHERE NOT state & {DELETED | SUPERSEDED | RESERVED} GROUP BY 1, 2""",
+    "sessions": """SELECT tenant, owner, count(*), sum(length(CAST(state AS BLOB))) FROM sessions
+        WHERE coalesce(expires_at > :now, 1) GROUP BY 1, 2""",
+    "documents": "SELECT tenant, NULL, count(*), sum(tokens) * 4 FROM documents WHERE ended IS NULL GROUP BY 1",
+}
+
+operation = Operations()
+
+
+def _tenants(db: sqlite3.Connection, caller: Caller, now: int) -> wire.Tenants:
+    def empty(name: str) -> wire.Tenant:
+        return wire.Tenant(tenant_id=name, facts=0, sessions=0, documents=0, bytes=0)
+
+    tenants = {name: empty(name) for name in {caller.tenant, *caller.tenants} - {"", "*"}}
+    for kind, query in _HOLDINGS.items():
+        for name, owner, count, size in db.execute(query, {"now": now}):
+            visible = owner is None or caller.owns(owner) or (kind == "sessions" and caller.oversees(owner))
+            if caller.reaches(name) and visible:
+                tenant = tenants.setdefault(name, empty(name))
+                setattr(tenant, kind, getattr(tenant, kind) + count)
+                tenant.bytes += size
+    return wire.Tenants([tenants[name] for name in sorted(tenants)])
+
+
+@operation(READ, wire.LIST_TENANTS)
+async def list_tenants(call: Call, request: Empty) -> wire.Tenants:
+    """The tenants that the caller can reach, and how much each holds."""
+    return await query_aside(call.store, lambda db: _tenants(db, call.caller, call.now))
+
+
+def _size_of(folder: Path) -> int:
+    size = 0
+    for path in folder.rglob("*"):
+        # Index upkeep may remove a file between the listing and this.
+        with contextlib.suppress(OSError):
+            size += path.stat().st_size if path.is_file() else 0
+    return size
+
+
+@operation((ADMIN_READ,), wire.STORE_OVERVIEW)
+async def store_overview(call: Call, request: Empty) -> wire.StoreOverview:
+    """The store's size, head and recent rate of writes."""
+    call.caller.require_every_tenant()
+    store, journal = call.store, call.store.journal
+    derived_bytes = await asyncio.to_thread(_size_of, journal.data_dir / derived.DIRECTORY)
+    return wire.StoreOverview(
+        store_id=journal.position.store,
+        data_dir=call.settings.data_dir,
+        head_seq=journal.position.seq,
+        head_hash=journal.position.hash,
+        public_key=journal.position.public_key,
+        epoch=journal.position.epoch,
+        journal_bytes=journal.log.size,
+        derived_bytes=derived_bytes,
+        write_error=store.write_error,
+        activity=store.activity.recent(),
+        activity_seconds=activity.SECONDS,
+    )
+
+
+DOMAIN = Domain(operations=operation)

@@ -1,0 +1,70 @@
+"""Made-up data for every page, stored through a daemon's own routes. The README's screenshot uses it too."""
+
+FACTS = [
+    ("team", "reviews", "Two approvals for anything that touches billing"),
+    ("project:blog", "deploy", "Push to main; the site builds itself"),
+    ("project:shop", "database", "PostgreSQL 15"),
+    ("project:shop", "database", "PostgreSQL 16, since 15 lacked the JSON functions"),
+    ("project:shop", "test_command", "make check"),
+]
+SOURCE = """import json
+
+
+def total(items):
+    return sum(map(price, items)) + shipping(items)
+
+
+def price(item):
+    return json.loads(item)["price"]
+
+
+def shipping(items):
+    return 5
+"""
+
+
+def add_facts(daemon):
+    return [daemon.put(*fact) for fact in FACTS]
+
+
+def add_everything(daemon):
+    def send(method, path, body):
+        return daemon.http.request(method, path, json=body).raise_for_status().json()
+
+    send("POST", f"/v1/facts/{add_facts(daemon)[0]['fact_id']}/pin", {})
+    daemon.put("client", "contact", "The support desk", tenant_id="acme")
+    for rule in ("Use tabs\n", "Use spaces\n"):
+        files = [{"path": "CLAUDE.md", "redacted": False, "content": rule}]
+        send("PUT", "/v1/infra/configs/work", {"value": {"name": "work", "source_host": "laptop", "files": files}})
+    for name, version, hooks in (("laptop-1a", 2, True), ("desktop-2b", 1, False)):
+        record = {"hostname": name[:-3], "os": "linux", "arch": "x86_64", "ctl_version": "0.1.0", "rail": "device"}
+        send(
+            "PUT",
+            f"/v1/infra/machines/{name}",
+            {"value": record | {"hooks_installed": hooks, "bundles": {"work": version}}},
+        )
+    state = {"title": "Checkout rewrite", "summary": "Cart done; payment next.", "decisions": ["Keep the old API"]}
+    send("PUT", "/v1/infra/sessions/checkout", {"value": {"state": state, "source_host": "laptop", "bytes": 96}})
+    send("PUT", "/v1/sessions/checkout/state", state)
+    send("PUT", "/v1/sessions/scratch/state", {"note": "no title"})
+    send("POST", "/v1/auth/tokens", {"name": "ci"})
+    chunks = [
+        {"text": "Deploy with make release, after the tests pass.", "heading": "Releasing", "start_line": 3},
+        {"text": "To roll back a deployment, run make rollback.", "heading": "Rolling back", "start_line": 9},
+    ]
+    send(
+        "POST",
+        "/v1/local/ingest",
+        {"corpus_id": "docs", "documents": [{"doc_id": "ops", "url": "docs/ops.md", "chunks": chunks}]},
+    )
+    findings = [
+        {"class": "dead", "file": "cart.py", "line": 4, "message": "unused function 'total'", "rule": "V103"},
+        {"class": "todo", "file": "cart.py", "line": 13, "message": "TODO: rates by country"},
+    ]
+    send("POST", "/v1/code-health/push", {"repo": "shop", "runs": [{"tool": "vulture", "findings": findings}]})
+
+
+def add_repository(machine):
+    (machine.home / "shop").mkdir()
+    (machine.home / "shop" / "cart.py").write_text(SOURCE)
+    machine.ctl("repo", "add", "--path", machine.home / "shop")
