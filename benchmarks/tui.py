@@ -56,7 +56,7 @@ def main() -> int:
     missed = False
     for name in ("search", "paging"):
         few, many = (statistics.median(times[size][name]) for size in SIZES)
-        print(f"{name}: {few:.0f} ms with {SIZES[0]}, {many:.0f} ms with {SIZES[1]:,}: {many / few:.2f}x (target {TARGET})")
+        print(f"{name}: {few:.0f} ms, then {many:.0f} ms: {many / few:.2f}x (target {TARGET})")
         missed |= many / few > TARGET
     return missed
 

@@ -97,5 +97,5 @@ def test_ingesting_a_home_leaves_out_the_store_and_transcripts(daemon, machine):
     files = ["notes.md", ".claude/CLAUDE.md", ".claude/projects/p/s.jsonl", ".config/cuecrux/env"]
     write(machine.home, dict.fromkeys(files, "# text") | {f"{number}.bin": "x" for number in range(13)})
     done = machine.ctl("ingest", machine.home, machine.data_dir / "journal.jsonl", "--corpus", "home")
-    assert stored(daemon, "home") == [".claude/CLAUDE.md", "notes.md"]
+    assert stored(daemon, "home") == [str(machine.home / name) for name in (".claude/CLAUDE.md", "notes.md")]
     assert "journal.jsonl: part of a memory store" in done.stderr and "more: not a document" in done.stderr

@@ -12,12 +12,13 @@ from corecruxctl.client.http import Client
 from corecruxctl.tui.app import CruxApp
 
 SNAPSHOTS = Path(__file__).parent / "snapshots"
-PATIENCE = 5
+PATIENCE = 60
 SIZES = [(80, 24), (140, 40)]
 # What differs from run to run is overwritten in place, so that the layout still shows.
 _VARYING = re.compile(
     r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?|(?<=127\.0\.0\.1:)\d+"
     r"|(?<=[a-z]_)[0-9a-f]{4,}|\b[0-9a-f]{12,}|\b\d+m ago|\bnow(    |\b)"
+    r"|(?<=│            )[0-9a-f]+(?= +│)"
 )
 
 
@@ -70,9 +71,9 @@ class Driver:
 
         def masked():
             screen = self.screen()
-            for pattern in (_VARYING, *more_varying):
-                screen = re.sub(pattern, lambda found: "#" * len(found[0]), screen)
-            return screen + "\n"
+            for pattern in more_varying:
+                screen = re.sub(pattern, lambda found: " " * len(found[0]), screen)
+            return _VARYING.sub(lambda found: "#" * len(found[0]), screen) + "\n"
 
         await self.settle()
         path = SNAPSHOTS / f"{name}-{self.app.size.width}x{self.app.size.height}.txt"

@@ -26,9 +26,7 @@ async def test_every_page_looks_as_it_did(filled, size):
                 ui.app.focused.value = "deploying to mars"
                 await ui.press("enter")
             # The chart depends on when each write fell, and sizes on the release.
-            varying = (
-                (r"[▁-█]", r"(?<=Journal     ).*?(?= *│)", r"(?<=Derived     ).{9}") if name == "integrity" else ()
-            )
+            varying = (r"[▁-█]", r"(?<=Journal     )[^│]*", r"(?<=Derived     )[^│]*") if name == "integrity" else ()
             await ui.matches_snapshot(name, *varying)
             await ui.press("right_square_bracket")
 

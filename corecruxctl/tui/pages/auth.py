@@ -46,7 +46,7 @@ class Page(ListPage[tuple[Version, list[Row]], Row]):
     COLUMNS = (
         Column("Kind", 7),
         Column("Name", weight=3),
-        Column("Code or identity", weight=3),
+        Column("Code or who", weight=3),
         Column("Tenant", weight=2),
         Column("Ends", 7),
     )

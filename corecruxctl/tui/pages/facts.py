@@ -42,7 +42,11 @@ class Page(FactActions[wire.FactPage]):
         Binding("t", "tree", "Tree", tooltip="Narrow to an entity or prefix"),
         Binding("s", "switch('include_superseded')", "Superseded", show=False, tooltip="Show replaced versions too"),
         Binding(
-            "r", "switch('include_reserved')", "Reserved", show=False, tooltip="Show the daemon's own entities too"
+            "r",
+            "switch('include_reserved')",
+            "Reserved",
+            show=False,
+            tooltip="Show the daemon's own entities and code findings too",
         ),
         Binding("o", "as_of", "As of", show=False, tooltip="Show what was current at an earlier time"),
         Binding("n", "turn(1)", "Older", show=False, tooltip="The next rows"),
@@ -70,7 +74,9 @@ class Page(FactActions[wire.FactPage]):
         yield self._status
 
     def fetch(self) -> Callable[[], wire.FactPage]:
-        query = msgspec.structs.replace(self._query, cursor=self._pager.cursor)
+        # Findings have a page of their own, and thousands of them would bury everything else here.
+        findings = self._query.include_reserved or bool(self._query.entity or self._query.entity_prefix)
+        query = msgspec.structs.replace(self._query, cursor=self._pager.cursor, include_findings=findings)
         return functools.partial(self.client.call, wire.LIST_FACTS, query)
 
     def show(self, data: wire.FactPage) -> None:

@@ -55,7 +55,6 @@ class Page(BasePage[tuple[StoreOverview, list[erasure.Hold]]]):
     POLL_SECONDS = 2
     NEEDS: ClassVar = {"verify": "admin:write", "compact": "admin:write", "preview": "admin:read"}
     DEFAULT_CSS = """
-    #facts-of-store { height: 9; }
     #rate { height: 1fr; max-height: 10; min-height: 3; padding: 0 1; }
     #rate { border: round $border-blurred; border-title-color: $text-muted; }
     #rate Sparkline { height: 1fr; }

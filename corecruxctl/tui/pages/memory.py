@@ -38,9 +38,9 @@ class Window(NamedTuple):
 
 
 def _window(client: Client, budget: int) -> Window:
-    newest = ListQuery(limit=_MOST_ROWS, include_superseded=False, include_private=True)
+    newest = ListQuery(limit=_MOST_ROWS, include_superseded=False, include_private=True, include_findings=False)
     pinned, recent = (
-        client.call(LIST_FACTS, msgspec.structs.replace(newest, pinned=True)),
+        client.call(LIST_FACTS, msgspec.structs.replace(newest, pinned=True, include_findings=True)),
         client.call(LIST_FACTS, newest),
     )
     facts, left = [], budget

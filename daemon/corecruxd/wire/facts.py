@@ -180,6 +180,7 @@ class ListQuery(Message, kw_only=True):
     include_reserved: bool = False
     include_superseded: bool = True
     include_private: bool = False
+    include_findings: Annotated[bool, Meta(description="What code-health stores: codehealth: and debt:")] = True
     entity: str | None = None
     entity_prefix: str | None = None
     key: str | None = None

@@ -48,6 +48,7 @@ def selection(
     prefix: str | None = None,
     key: str | None = None,
     as_of: int | None = None,
+    except_prefixes: Sequence[str] = (),
 ) -> Selection:
     """Naming a reserved entity is asking for it, and `as_of` asks for versions since replaced."""
     if entity or (prefix and policy.is_reserved(prefix)):
@@ -56,7 +57,13 @@ def selection(
         without &= ~SUPERSEDED
     view = call.store.view(FactView)
     groups = view.columns.admitting(view.audiences(call.caller), without=without, having=having)
-    return Selection(view.columns, view.index, groups, _named_rows(call, entity, prefix, key), as_of)
+    named = _named_rows(call, entity, prefix, key)
+    left_out = [rows for each in except_prefixes if (rows := _named_rows(call, None, each, None)) is not None]
+    if any(map(len, left_out)):
+        kept = np.ones(view.columns.size, np.bool_)
+        kept[np.concatenate(left_out)] = False
+        named = np.flatnonzero(kept) if named is None else named[kept[named]]
+    return Selection(view.columns, view.index, groups, named, as_of)
 
 
 def _named_rows(call: Call, entity: str | None, prefix: str | None, key: str | None) -> Indices | None:

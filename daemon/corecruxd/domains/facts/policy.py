@@ -11,6 +11,8 @@ INFRA = "__infra__::"
 BOOTSTRAP = "__bootstrap__::"
 PROJECT_REGISTRY = "__project__::"
 
+FINDINGS = ("codehealth:", "debt:")
+
 _DAEMON_NAMES = """action_enrichment_receipt agent agent_session answer_replay_capsule candidate_fact
 consolidation_review constraints coord dossier engram extension extension_grant gpu1_receipt incident legal_hold
 legal_hold_receipt mint_request ops orchestrator_receipt passport plane plane_layer project project_layer

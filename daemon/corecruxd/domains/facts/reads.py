@@ -93,6 +93,7 @@ def list_facts(call: Call, request: wire.ListQuery) -> wire.FactPage:
         key=request.key,
         # The whole millisecond counts, so that a fact's own stored_at_unix_ms finds it.
         as_of=None if request.as_of_unix_ms is None else min(request.as_of_unix_ms * 1000 + 999, NEVER - 1),
+        except_prefixes=() if request.include_findings else policy.FINDINGS,
     ).containing_all(lookup.checked_query(request.q))
     limit = min(request.limit, _MOST_LISTED)
     rows = chosen.newest(_cursor_row(call, request.cursor) if request.cursor else NEVER, limit + 1)
