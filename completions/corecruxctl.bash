@@ -3,7 +3,7 @@
 _corecruxctl_command() {
     case $1 in
     corecruxctl)
-        commands='start login logout whoami use connect disconnect doctor mcp auth token memory code-health context ingest search corpus repo verify-store repair-store receipt key daemon machine config session compaction-sync hooks compact hold backup restore admin completions'
+        commands='start login logout whoami use connect disconnect doctor mcp auth token memory code-health context ingest search corpus repo verify-store repair-store receipt key tui daemon machine config session compaction-sync hooks compact hold backup restore admin completions'
         flags='-V --version -h --help'
         valued='' ;;
     'corecruxctl start')
@@ -254,6 +254,10 @@ _corecruxctl_command() {
         commands=''
         flags='--lost --data-dir --dry-run -y --yes --url --token --json --ca-file --insecure -h --help'
         valued='--data-dir --url --token --ca-file' ;;
+    'corecruxctl tui')
+        commands=''
+        flags='--page --url --token --ca-file --insecure -h --help'
+        valued='--page --url --token --ca-file' ;;
     'corecruxctl daemon')
         commands='init start stop restart status logs install-service uninstall-service config'
         flags='-h --help'
@@ -575,6 +579,7 @@ _corecruxctl_value() {
     'corecruxctl key show --ca-file') offer=/file ;;
     'corecruxctl key rotate --data-dir') offer=/directory ;;
     'corecruxctl key rotate --ca-file') offer=/file ;;
+    'corecruxctl tui --ca-file') offer=/file ;;
     'corecruxctl daemon init --tls-cert') offer=/file ;;
     'corecruxctl daemon init --tls-key') offer=/file ;;
     'corecruxctl daemon init --ca-file') offer=/file ;;

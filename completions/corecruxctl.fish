@@ -64,6 +64,7 @@ set -g __corecruxctl_commands \
     'corecruxctl key' \
     'corecruxctl key show' \
     'corecruxctl key rotate' \
+    'corecruxctl tui' \
     'corecruxctl daemon' \
     'corecruxctl daemon init' \
     'corecruxctl daemon start' \
@@ -398,6 +399,10 @@ set -g __corecruxctl_valued \
     'corecruxctl key rotate --url' \
     'corecruxctl key rotate --token' \
     'corecruxctl key rotate --ca-file' \
+    'corecruxctl tui --page' \
+    'corecruxctl tui --url' \
+    'corecruxctl tui --token' \
+    'corecruxctl tui --ca-file' \
     'corecruxctl daemon init --name' \
     'corecruxctl daemon init --host' \
     'corecruxctl daemon init --public-url' \
@@ -561,6 +566,7 @@ complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a verify-stor
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a repair-store -d 'Salvage a damaged store, and list what was lost.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a receipt -d 'Show, save and verify the signed receipt of a change.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a key -d 'Show and change the key that signs the store.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a tui -d 'Browse and correct memory in a terminal console.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a daemon -d 'Run and configure this machine\'s daemon.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a machine -d 'See the machines that use a daemon.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a config -d 'Carry your Claude Code set-up between machines.'
@@ -1105,6 +1111,12 @@ complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl key rotate'" -l token 
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl key rotate'" -l json -d 'Print the result as JSON.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl key rotate'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl key rotate'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl tui'" -l page -x -d 'The page to open, such as machines.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl tui'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl tui'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl tui'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl tui'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
 
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl daemon' -eq 0" -a init -d 'Turn the local daemon into a shared one, with you as its admin.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl daemon' -eq 0" -a start -d 'Start the daemon in the background, unless it is running.'

@@ -110,12 +110,13 @@ async def test_any_text_shows_safely(daemon):
     async with console(daemon.url, "facts", size=(80, 24)) as ui:
         await ui.press("y")
         assert ui.app.clipboard == values[-1]
-        for shown in ("long long", "数据库", "\\x1b[2J", "[bold red]x[/]"):
+        for value, shown in zip(values[::-1], ("long long", "数据库", "\\x1b[2J", "[bold red]x[/]"), strict=True):
             for opening, closing in (("h", "escape"), ("d", "n"), ("t", "t")):
                 await ui.press(opening)
-                await ui.until(shown, 2)
+                await ui.until(shown)
                 assert not set(ui.screen()) & {"\x1b", "\x07", "\x9b"}
                 await ui.press(closing)
+                assert ui.app.page.rows.current.entity == value[:40]
             await ui.press("e")
             assert "\x1b" not in ui.screen()
             await ui.press(*["escape"] * (len(ui.app.screen_stack) - 1), "j")
@@ -138,3 +139,13 @@ async def test_help_palette_theme_and_mouse(daemon):
         await ui.until(lambda: "Go to" not in ui.screen())
         await ui.press("enter")
         await ui.until(lambda: daemon.get("/v1/facts/list", pinned=1)["total_visible"] == 1)
+
+
+@driven
+async def test_findings_stay_out_of_the_list_until_asked_for(daemon):
+    add_facts(daemon)
+    daemon.put("codehealth:shop", "dead:cart.py:1", "unused function")
+    async with console(daemon.url, "facts") as ui:
+        assert "unused function" not in ui.screen()
+        await ui.press("r")
+        await ui.until("unused function")

@@ -102,9 +102,11 @@ class Page(FactActions[wire.FactPage]):
             )
 
     def _narrow(self, **changes: object) -> None:
-        self._query = msgspec.structs.replace(self._query, **changes)
-        self._pager.restart()
-        self.ask_anew()
+        query = msgspec.structs.replace(self._query, **changes)
+        if query != self._query:
+            self._query = query
+            self._pager.restart()
+            self.ask_anew()
 
     def on_input_changed(self, event: Search.Changed) -> None:
         self._narrow(q=event.value or None)
