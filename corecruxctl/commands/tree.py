@@ -54,6 +54,8 @@ COMMANDS = {
     "hold": Entry("hold", "Place and release legal holds."),
     "backup": Entry("backup", "Write a verified copy of the whole store to one file."),
     "restore": Entry("restore", "Verify a backup and make it this machine's store."),
+    "store": Entry("store", "Move the store between a file and PostgreSQL."),
+    "sync": Entry("sync", "Exchange shared facts with a team's daemon."),
     "admin": Entry("admin", "Run long jobs on the daemon, for scripts."),
     "completions": Entry("completions", "Install shell completions and man pages."),
 }

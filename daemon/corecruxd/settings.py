@@ -61,6 +61,27 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     update_repo_dir: Annotated[str, Meta(description="Git checkout that update_status compares; empty for off")] = ""
     update_tracking_ref: Annotated[str, Meta(description="What to compare it with; empty for its upstream")] = ""
     update_fetch: Annotated[bool, Meta(description="Run git fetch before comparing")] = True
+    tool_surface: Annotated[Literal["full", "minimal"], _about("Which MCP tools are listed; all can be called")] = (
+        "full"
+    )
+
+    embed_delegate_url: Annotated[str, _about("Another daemon that makes this one's embeddings")] = ""
+    embed_delegate_token: Annotated[str, _about("A token of that daemon with compute:embed", secret=True)] = ""
+    embedding_url: Annotated[str, _about("An OpenAI-style embedding service")] = ""
+    embedding_model: Annotated[str, _about("The model to ask that service for")] = "nomic-embed-text"
+    embedding_api_key: Annotated[str, _about("That service's key", secret=True)] = ""
+    dense_model: Annotated[str, _about("A local ONNX model: its name on the model hub, or a folder")] = ""
+    embedding_timeout_seconds: Annotated[float, Meta(description="How long a query waits for its vector", gt=0)] = 2
+
+    database_url: Annotated[str, _about("Keep the journal in this PostgreSQL database", secret=True)] = ""
+    database_key_secret: Annotated[str, _about("Seals the signing key that replicas share", secret=True)] = ""
+
+    sync_remote_url: Annotated[str, _about("The team daemon that shared facts are exchanged with")] = ""
+    sync_api_key: Annotated[str, _about("A token of that daemon", secret=True)] = ""
+    sync_ca_path: Annotated[str, _about("A PEM certificate authority to trust for it")] = ""
+    sync_insecure: Annotated[bool, _about("Allow that token over plain HTTP to any host")] = False
+    sync_enabled: Annotated[bool, _about("Sync in the background")] = False
+    sync_interval_secs: Annotated[float, Meta(description="Seconds between background syncs", ge=0.05)] = 60
 
     public_url: Annotated[str, _about("The URL that other machines use for this daemon")] = ""
     tls_cert_path: Annotated[str, _about("PEM certificate chain; with it, both ports speak TLS")] = ""

@@ -12,6 +12,7 @@ from corecruxd.domains import (
     facts,
     infra,
     integrity,
+    meaning,
     overview,
     projects,
     relations,
@@ -19,6 +20,7 @@ from corecruxd.domains import (
     sessions,
     status,
     substrate,
+    sync,
     transfer,
     usage,
 )
@@ -41,6 +43,8 @@ DOMAINS = (
     relations.DOMAIN,
     codehealth.DOMAIN,
     repos.DOMAIN,
+    meaning.DOMAIN,
+    sync.DOMAIN,
     overview.DOMAIN,
     # Last, so that its jobs are stopped first.
     actions.DOMAIN,
