@@ -1,6 +1,7 @@
 """A large store, written straight to the journal."""
 
 import random
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from corecruxd.core import aliases
@@ -17,8 +18,17 @@ WORDS = (  # noqa: SIM905
     "flaky release branch owner review token budget config service billing search worker latency alert rollback"
 ).split()
 
+Source = Callable[[int], Iterator[dict]]
 
-def build(data_dir: Path, facts: int, deleted_share: float = 0.0) -> Position:
+
+def notes(count: int) -> Iterator[dict]:
+    chance = random.Random(1)
+    for number in range(count):
+        value = f"{' '.join(chance.choices(WORDS, k=chance.randint(8, 30)))} (change {number})"
+        yield {"entity": f"project:service-{number // 200}", "key": f"note-{number % 200}", "value": value}
+
+
+def build(data_dir: Path, facts: int, deleted_share: float = 0.0, source: Source = notes) -> Position:
     """One fact to a signed commit; `deleted_share` of them are then deleted. derived/ is left to the first start."""
     data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     chance, signer, position = random.Random(1), Signer.create(data_dir), Position()
@@ -35,14 +45,8 @@ def build(data_dir: Path, facts: int, deleted_share: float = 0.0) -> Position:
         write(GENESIS, meta={"store": new_id("st"), "format": FORMAT, "public_key": signer.public_key})
         write(aliases.KIND, aliases.Alias("tenant", "default"), record=tenant)
         write(aliases.KIND, aliases.Alias("actor", "claude-code"), record=actor)
-        for number in range(facts):
-            body = table.Body(
-                entity=f"project:service-{number // 200}",
-                key=f"note-{number % 200}",
-                value=f"{' '.join(chance.choices(WORDS, k=chance.randint(8, 30)))} (change {number})",
-                tenant="default",
-                actor="claude-code",
-            )
+        for fields in source(facts):
+            body = table.Body(**fields, tenant="default", actor="claude-code")
             record = new_id("f")
             write(table.PUT, body, tenant=tenant, actor=actor, record=record, subject=new_id("s", 12), version=1)
             if chance.random() < deleted_share:

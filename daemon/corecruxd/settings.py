@@ -61,9 +61,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     update_repo_dir: Annotated[str, Meta(description="Git checkout that update_status compares; empty for off")] = ""
     update_tracking_ref: Annotated[str, Meta(description="What to compare it with; empty for its upstream")] = ""
     update_fetch: Annotated[bool, Meta(description="Run git fetch before comparing")] = True
-    tool_surface: Annotated[Literal["full", "minimal"], _about("Which MCP tools are listed; all can be called")] = (
-        "full"
-    )
+    tool_surface: Annotated[
+        Literal["full", "minimal", "dynamic"], _about("Which MCP tools are listed; `dynamic` means `minimal`")
+    ] = "full"
 
     embed_delegate_url: Annotated[str, _about("Another daemon that makes this one's embeddings")] = ""
     embed_delegate_token: Annotated[str, _about("A token of that daemon with compute:embed", secret=True)] = ""

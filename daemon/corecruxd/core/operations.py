@@ -20,6 +20,20 @@ from corecruxd.wire.problems import Problem
 
 HandlerT = TypeVar("HandlerT", bound=Callable[..., Any])
 
+# What the minimal tool surface lists beside the core tools.
+_ALSO_MINIMAL = frozenset(
+    (
+        "memory_edit",
+        "memory_pin",
+        "memory_reverify",
+        "fact_history",
+        "query",
+        "query_expand",
+        "sync_status",
+        "get_agent_identity",
+    )
+)
+
 
 class ToolReply(NamedTuple):
     """Clients that understand `structured` show the model that instead of the text, so each must stand alone."""
@@ -91,6 +105,8 @@ class Operation:
 
     def offered(self, settings: Settings, caller: Caller) -> bool:
         """Whether the tool is worth listing for this caller."""
+        if settings.tool_surface != "full" and self.tool and not (self.tool.core or self.tool.name in _ALSO_MINIMAL):
+            return False
         features = (self.feature, self.tool and self.tool.feature)
         return caller.may(self.scopes) and all(getattr(settings, feature) for feature in features if feature)
 

@@ -1,0 +1,79 @@
+"""Writing and searching over MCP, beside @modelcontextprotocol/server-memory holding the same facts.
+
+python -m benchmarks.peer [FACTS ...]
+
+The peer speaks stdio, and has no auth, versions or fsync. Agents reach the daemon over HTTP, so that is what is timed.
+"""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from benchmarks import corpus
+from benchmarks.rig import HELLO, Report, Rig, medians, serving
+from tests.support.tools import npm_package
+
+PEER, PEER_VERSION = "@modelcontextprotocol/server-memory", "2026.8.31"
+
+
+def as_entity(fact: dict) -> dict:
+    return {"name": f"{fact['entity']} {fact['key']}", "entityType": "fact", "observations": [fact["value"]]}
+
+
+class Peer:
+    def __init__(self, rig: Rig, count: int) -> None:
+        file = Path(rig.machine.home, "peer.jsonl")
+        file.write_text("\n".join(json.dumps({"type": "entity", **as_entity(fact)}) for fact in corpus.facts(count)))
+        self.process = subprocess.Popen(
+            ["node", npm_package(PEER, PEER_VERSION) / "dist" / "index.js"],
+            env={**rig.machine.env, "MEMORY_FILE_PATH": str(file)},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+        self.rpc("initialize", HELLO)
+
+    def rpc(self, method: str, params: dict) -> dict:
+        self.process.stdin.write(json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode())
+        self.process.stdin.write(b"\n")
+        self.process.stdin.flush()
+        return json.loads(self.process.stdout.readline())["result"]
+
+
+def call(server, name: str, **arguments: object) -> None:
+    result = server.rpc("tools/call", {"name": name, "arguments": arguments})
+    assert not result.get("isError"), result
+
+
+def compare(report: Report, rig: Rig, peer: Peer, count: int) -> None:
+    writes = [
+        lambda fact: call(peer, "create_entities", entities=[as_entity(fact)]),
+        lambda fact: call(rig.client, "store_fact", **fact),
+    ]
+    searches = [
+        lambda query: call(peer, "search_nodes", query=query),
+        lambda query: call(rig.client, "query_facts", query=query),
+    ]
+    for name, works, inputs, target in (
+        ("write", writes, list(corpus.facts(25, count)), 40),
+        ("rare search", searches, corpus.QUERIES["rare"] * 3, 100),
+        ("common search", searches, corpus.QUERIES["common"] * 3, 100),
+    ):
+        theirs, ours = medians(works, inputs)
+        detail = f"{ours:.2f} ms, the peer {theirs:.1f}"
+        report.row(f"{name} at {count:,}", theirs / ours, "x", detail, least=target if count >= 100_000 else 1)
+
+
+def main(sizes: list[int]) -> int:
+    report = Report()
+    for count in sizes:
+        with serving(count) as rig:
+            peer = Peer(rig, count)
+            with peer.process:
+                compare(report, rig, peer, count)
+    return report.missed
+
+
+if __name__ == "__main__":
+    sys.exit(main([*map(int, sys.argv[1:])] or [1000, 100_000]))
