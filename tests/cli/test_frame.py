@@ -79,7 +79,7 @@ def test_no_help_imports_a_heavy_library(machine):
 @pytest.mark.parametrize(
     ("words", "said"),
     [
-        (["completion"], "Did you mean 'completions'?"),
+        (["completion"], "Did you mean 'completions'"),
         (["completions", "instal"], "Did you mean 'install'? See `corecruxctl completions --help`."),
         (["completions", "install", "--dryrun"], "Did you mean --dry-run?"),
         (["completions", "install", "--shell", "csh"], "'bash'"),

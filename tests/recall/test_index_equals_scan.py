@@ -1,5 +1,6 @@
 """Recall through the index gives what a plain scan of a model store gives, whatever happened before."""
 
+import itertools
 import math
 import random
 import shutil
@@ -11,8 +12,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from corecruxd.domains.facts.view import FactView
 from corecruxd.recall import index
-from corecruxd.recall.search import _top
+from corecruxd.recall.columns import RECORD, Columns
+from corecruxd.recall.search import Selection, _top
 from corecruxd.recall.segment import Segment
 from corecruxd.recall.terms import fold_text, relevance_terms
 from tests.support.inprocess import LocalStore
@@ -161,3 +164,45 @@ def test_a_damaged_segment_file_is_rebuilt(tmp_path):
     saved.write_bytes(saved.read_bytes().replace(b"word77x", b"wxrd77x"))
     with LocalStore(tmp_path) as store:
         assert [fact.key for fact in store.call("recall", query="word77x").facts] == ["k77"]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_dropping_rows_that_cannot_win_never_changes_the_winners(tmp_path, seed):
+    chance, size = np.random.default_rng(seed), 6000
+    records = np.zeros(size, RECORD)
+    records["row"], records["confidence"] = np.arange(size), chance.choice([0.5, 1, 1], size)
+    # Imported rows are older or newer than their neighbours, and some times tie.
+    records["stored_at"] = np.arange(size) // 3 + chance.choice([0, -900, 900], size, p=[0.9, 0.099, 0.001])
+    records["fresh_at"] = chance.choice([0, 100], size, p=[0.1, 0.9])
+    columns = Columns([10])
+    for part in np.array_split(records, 7):
+        columns.update(part)
+    texts = chance.choice(["red", "red blue", "red blue green"], size, p=[0.8, 0.2 - seed / 900, seed / 900]).tolist()
+    everything = Selection(
+        columns, index.TermIndex(tmp_path, size, lambda first: texts[first:]), columns.admitting([0])
+    )
+    for query, limit in itertools.product(("", "red", "red blue green"), (1, 20, 300)):
+        whole, best = (everything.rank(query, by_relevance=True, now=50, floor=None, limit=n) for n in (size, limit))
+        assert (best.rows, best.total) == (whole.rows[:limit], size)
+
+
+def test_a_restart_loads_the_very_numbers_that_writing_left(tmp_path):
+    def numbers(store):
+        columns = store.store.view(FactView).columns
+        names = ("confidence", "stored_at", "stale_at", "since", "until")
+        return [getattr(columns, name)[: columns.size].tolist() for name in names]
+
+    chance = random.Random(1)
+    with LocalStore(tmp_path) as store:
+        for number in range(80):
+            period = chance.choice(
+                [{}, {}, {"valid_from": "1960-01-01T00:00:00Z"}, {"valid_to": "2090-01-01T00:00:00Z"}]
+            )
+            confidence = chance.choice([0, 1, 1e-300, 0.002, chance.random(), chance.random() / 400])
+            horizon = chance.choice(["volatile", "none"])
+            fact = store.put("e", f"k{number % 30}", "v", confidence=confidence, horizon_class=horizon, **period)
+            if number % 7 == 0:
+                store.call("reverify_fact", fact_id=fact.fact_id)
+        written = numbers(store)
+    with LocalStore(tmp_path) as store:
+        assert numbers(store) == written

@@ -40,6 +40,8 @@ class Columns:
         self.stale_at = np.zeros(0, np.int64)
         self.since = np.zeros(0, np.int64)
         self.until = np.zeros(0, np.int64)
+        # The greatest `stored_at` up to each row. Imports make it differ from the row's own.
+        self._latest = np.zeros(0, np.int64)
         self.group_sizes = np.zeros(STATES, np.int64)
         self._lifetimes = np.array(list(lifetimes), np.int64)
 
@@ -53,10 +55,19 @@ class Columns:
             self.group_sizes = np.pad(self.group_sizes, (0, missing_groups))
         np.subtract.at(self.group_sizes, self.group[rows[rows < self.size]], 1)
         np.add.at(self.group_sizes, groups, 1)
-        self._grow(int(rows.max()) + 1)
+        first_new, self.size = self.size, max(self.size, int(rows.max()) + 1)
+        self.reserve(self.size)
         for name in ("group", "confidence", "stored_at", "since", "until"):
             getattr(self, name)[rows] = records[name]
         self.stale_at[rows] = records["fresh_at"] + self._lifetimes[records["horizon"]]
+        if self.size > first_new:
+            start = max(first_new - 1, 0)
+            self._latest[first_new : self.size] = self.stored_at[first_new : self.size]
+            np.maximum.accumulate(self._latest[start : self.size], out=self._latest[start : self.size])
+
+    def first_stored_since(self, time: int) -> int:
+        """No row before this one was stored at `time` or later."""
+        return int(np.searchsorted(self._latest[: self.size], time))
 
     def admitting(self, audiences: Iterable[int], *, without: int = 0, having: int = 0) -> Mask:
         """The groups of these audiences whose state has none of `without` and all of `having`."""
@@ -73,9 +84,12 @@ class Columns:
         confidence[self.stale_at.take(rows) < now] /= 2
         return confidence
 
-    def _grow(self, size: int) -> None:
+    def reserve(self, size: int) -> None:
         if size > len(self.group):
             extra = size + size // 4 + 1024 - len(self.group)
-            for name in ("group", "confidence", "stored_at", "stale_at", "since", "until"):
-                setattr(self, name, np.pad(getattr(self, name), (0, extra)))
-        self.size = max(self.size, size)
+            for name in ("group", "confidence", "stored_at", "stale_at", "since", "until", "_latest"):
+                # Unlike padding, fresh zeros take no memory until they are written.
+                old = getattr(self, name)
+                grown = np.zeros(len(old) + extra, old.dtype)
+                grown[: len(old)] = old
+                setattr(self, name, grown)

@@ -14,6 +14,7 @@ from corecruxd.recall.terms import fold_word, literal_terms, relevance_terms
 
 _NONE: Indices = np.empty(0, np.intp)
 _PAGE_SCAN = 8192
+_LATE_ROWS = 1024
 
 
 @dataclass
@@ -87,6 +88,8 @@ class Selection:
         if floor:
             kept = columns.effective_confidence(rows, now) >= floor
             rows, scores = rows[kept], None if scores is None else scores[kept]
+        total = len(rows)
+        rows, scores = self._contenders(rows, scores, now, limit)
         keys: list[_Key] = [
             lambda at: columns.effective_confidence(rows[at], now),
             lambda at: columns.stored_at.take(rows[at]),
@@ -94,7 +97,24 @@ class Selection:
         ]
         best = _top(len(rows), keys if scores is None else [scores.__getitem__, *keys], limit)
         best_scores = None if scores is None else scores[best].tolist()
-        return Ranking(rows[best].tolist(), best_scores, len(rows), matched - len(rows))
+        return Ranking(rows[best].tolist(), best_scores, total, matched - total)
+
+    def _contenders(self, rows: Indices, scores: Floats | None, now: int, limit: int) -> tuple[Indices, Floats | None]:
+        """Drop rows that cannot win: once `limit` late rows have full confidence, an older one needs a higher score."""
+        if len(rows) <= 2 * _LATE_ROWS or not 0 < limit <= _LATE_ROWS:
+            return rows, scores
+        late = rows[-_LATE_ROWS:]
+        sure = self.columns.effective_confidence(late, now) >= 1
+        if np.count_nonzero(sure) < limit:
+            return rows, scores
+        times = self.columns.stored_at.take(late[sure])
+        late_scores = np.zeros(len(times)) if scores is None else scores[-_LATE_ROWS:][sure]
+        last_in = np.lexsort((times, late_scores))[-limit]
+        start = np.searchsorted(rows, self.columns.first_stored_since(times[last_in]))
+        if scores is None:
+            return rows[start:], None
+        kept = np.concatenate([np.flatnonzero(scores[:start] > late_scores[last_in]), np.arange(start, len(rows))])
+        return rows[kept], scores[kept]
 
     def _score(self, query: str) -> tuple[Indices, Floats | None]:
         """Each term adds the rarity of the rarest of its forms that the row contains."""
@@ -113,7 +133,8 @@ class Selection:
         return _accumulate(found, weights, self.columns.size)
 
     def _admit(self, rows: Indices) -> Indices:
-        return self._valid(rows[self.groups.take(self.columns.group.take(rows))])
+        admitted = self.groups.take(self.columns.group.take(rows))
+        return self._valid(rows if admitted.all() else rows[admitted])
 
     def _admit_range(self, start: int, end: int) -> Indices:
         return self._valid(np.flatnonzero(self.groups.take(self.columns.group[start:end])) + start)

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from corecruxd.auth.caller import Caller
@@ -23,6 +24,15 @@ _RANKING_COLUMNS = f"""tenant, owner, owner IS NOT NULL AND substr(entity, 1, {l
     row, state, confidence, stored_at, coalesce(reverified_at, stored_at), horizon,
     coalesce(valid_from, stored_at), coalesce(valid_to, superseded_at, {NEVER})"""
 _CHUNK = 200
+# Most rows are shared, and were never renewed or given a period. SQLite joins their numbers into text far faster than
+# Python can take them row by row. Times 2**62, a confidence of 2**-9 or more is a whole number, so nothing is rounded.
+_PLAIN = """owner IS NULL AND tenant IS NOT NULL AND confidence >= 0.002
+    AND coalesce(reverified_at, valid_from, valid_to) IS NULL"""
+_LOAD_PLAIN = f"""SELECT json_group_array(tenant), group_concat(row), group_concat(state), group_concat(horizon),
+    group_concat(stored_at), group_concat(coalesce(superseded_at, -1)),
+    group_concat(CAST(confidence * {2**62} AS INTEGER))
+    FROM facts WHERE row BETWEEN ? AND ? AND {_PLAIN}"""
+_LOAD_ROWS = 16_384
 
 
 def searchable(entity: str | None, key: str | None, value: str | None) -> str:
@@ -40,9 +50,10 @@ class FactView(View):
         self.columns = Columns(self.lifetimes)
         # An audience is the set of callers that may see a row: one number for each tenant, owner and kind.
         self._audience_numbers: defaultdict[tuple[Any, ...], int] = defaultdict(itertools.count().__next__)
-        cursor = db.execute(f"SELECT {_RANKING_COLUMNS} FROM facts ORDER BY row")
-        while rows := cursor.fetchmany(50_000):
-            self.columns.update(self._records(rows))
+        (count,) = db.execute("SELECT coalesce(max(row), -1) + 1 FROM facts").fetchone()
+        self.columns.reserve(count)
+        for first in range(0, count, _LOAD_ROWS):
+            self.columns.update(self._load(db, range(first, min(first + _LOAD_ROWS, count))))
 
         def texts_from(first: int) -> Iterator[str]:
             query = "SELECT entity, key, value FROM facts WHERE row >= ? ORDER BY row"
@@ -82,6 +93,21 @@ class FactView(View):
 
     async def close(self) -> None:
         await self.index.close()
+
+    def _load(self, db: sqlite3.Connection, rows: range) -> np.ndarray[Any, Any]:
+        tenants, *joined = db.execute(_LOAD_PLAIN, (rows[0], rows[-1])).fetchone()
+        row, state, horizon, stored_at, until, confidence = (np.fromstring(t or "", np.int64, sep=",") for t in joined)
+        names = msgspec.json.decode(tenants)
+        audience_of = {name: self._audience_numbers[name, None, 0] for name in dict.fromkeys(names)}
+        group = np.fromiter(map(audience_of.__getitem__, names), np.int32, len(names)) * STATES + state
+        until[until == -1] = NEVER
+        fields = (row, group, confidence / 2**62, stored_at, stored_at, horizon, stored_at, until)
+        plain = np.empty(len(row), RECORD)
+        for name, values in zip(RECORD.names or (), fields, strict=True):
+            plain[name] = values
+        others = np.setdiff1d(np.arange(rows.start, rows.stop), row, assume_unique=True).tolist()
+        query = f"SELECT {_RANKING_COLUMNS} FROM facts WHERE row IN (SELECT value FROM json_each(?))"
+        return np.concatenate([plain, self._records(db.execute(query, (str(others),)))])
 
     def _records(self, rows: Iterable[tuple[Any, ...]]) -> np.ndarray[Any, Any]:
         numbers = self._audience_numbers
