@@ -32,7 +32,7 @@ class Client:
     """One kept-alive connection. The standard library's, since httpx would cost more than most requests."""
 
     def __init__(self, port: int) -> None:
-        self.token = mint("benchmark", f"{ADMIN} {MEMORY}", "default", exp=int(time.time()) + 86400)
+        self.token = mint("benchmark", f"{ADMIN} {MEMORY}", exp=int(time.time()) + 86400)
         self._connection = http.client.HTTPConnection("127.0.0.1", port)
 
     def send(self, method: str, path: str, body: object = None) -> dict:

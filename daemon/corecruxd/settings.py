@@ -65,6 +65,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
         Literal["full", "minimal", "dynamic"], _about("Which MCP tools are listed; `dynamic` means `minimal`")
     ] = "full"
 
+    feature_reuse_check: Annotated[bool, _about("The reuse_check tool")] = False
     embed_delegate_url: Annotated[str, _about("Another daemon that makes this one's embeddings")] = ""
     embed_delegate_token: Annotated[str, _about("A token of that daemon with compute:embed", secret=True)] = ""
     embedding_url: Annotated[str, _about("An OpenAI-style embedding service")] = ""
