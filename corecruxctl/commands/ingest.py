@@ -21,6 +21,7 @@ _SHOWN_PER_REASON = 10
 def ingest(
     paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files and folders.")],
     corpus: Annotated[str, typer.Option("--corpus", metavar="NAME", help="The collection to put them in.")] = "docs",
+    embed: Annotated[bool, typer.Option("--embed", help="Wait until the daemon's model has embedded them.")] = False,
     dry_run: DryRun = False,
     tenant: Tenant = None,
     url: Url = None,
@@ -34,15 +35,21 @@ def ingest(
     skipped. Run it again to send what changed and remove what is gone.
     """
     from corecruxctl.client.http import connect
+    from corecruxctl.documents import embedding
     from corecruxctl.documents.sync import Sync, resolved
 
     if not corpus.strip() or "/" in corpus:
         raise UsageError("--corpus needs a name without a slash, such as docs.")
-    roots = resolved(paths)
+    roots, embedder = resolved(paths), None
     with progress() as show:
         try:
             with connect(url or daemon_url, token) as client:
+                if embed and not dry_run:
+                    embedding.require_model(client, tenant)
                 outcome = Sync(client, corpus, tenant, dry_run=dry_run, show=show).run(roots)
+                if embed and not dry_run:
+                    embedder = embedding.wait(client, tenant, show)
+                    outcome.embedding = embedder.passages
         except Unreachable:
             if not dry_run:
                 raise
@@ -53,6 +60,11 @@ def ingest(
         _print_remarks(outcome)
         raise CommandError("There is nothing to ingest there. Nothing was changed.")
     print_json(outcome) if as_json else _print(outcome)
+    if embedder and (missing := embedder.passages.waiting + embedder.passages.refused):
+        found_by = f"{plural(missing, 'passage is', 'passages are')} stored but not embedded"
+        raise CommandError(f"{found_by}. {embedder.last_error or 'See `corecruxctl memory embedder`.'}")
+    if embedder and not as_json:
+        say(one_line(f"Every passage is embedded with {embedder.model}."))
 
 
 def _print_remarks(outcome: "Outcome") -> None:

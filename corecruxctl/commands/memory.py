@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from corecruxctl.commands import fact_views, memory_export, memory_forget, memory_import, values
+from corecruxctl.commands import embedder, fact_views, memory_export, memory_forget, memory_import, values
 from corecruxctl.commands.fact_views import place, short_id
 from corecruxctl.commands.options import DryRun, Entity, Json, Key, Prefix, Token, Url, new_app
 from corecruxctl.errors import CommandError, UsageError
@@ -83,7 +83,7 @@ def search(
     prefix: Prefix = None,
     key: Key = None,
     rank: Annotated[
-        Literal["relevance", "confidence"], typer.Option(help="Rarest matching words first, or surest facts first.")
+        Literal["relevance", "confidence", "dense"], typer.Option(help="Best match, surest, or by meaning alone.")
     ] = "relevance",
     top_k: Limit = 20,
     token_budget: Annotated[
@@ -135,6 +135,7 @@ def search(
         note(f"No fact matches. Try other words, or see them all with `corecruxctl memory ls`. {_HOW_TO_ADD}")
     if found.filtered_below_threshold:
         note(f"{plural(found.filtered_below_threshold, 'fact')} fell below --min-confidence.")
+    embedder.note_shortfall(found.degraded, found.unembedded, "fact")
 
 
 @app.command()
@@ -317,6 +318,7 @@ def rm(
 app.command()(memory_forget.undelete)
 app.command()(memory_forget.forget)
 app.command()(memory_export.export)
+app.command()(embedder.embedder)
 
 
 def _connect(url: str | None, token: str | None) -> "Client":

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from corecruxctl.commands.embedder import note_shortfall
 from corecruxctl.commands.options import Json, Tenant, Token, Url, new_app
 from corecruxctl.errors import CommandError
 from corecruxctl.output import note, one_line, plural, print_json, safe
@@ -77,3 +78,4 @@ def _print(found: "Found") -> None:
     note(f"Showing {len(found.results)} of {plural(total, 'matching passage')}." if total else "No passage matches.")
     if found.coverage.gaps:
         note(one_line(f"No document has: {', '.join(found.coverage.gaps)}"))
+    note_shortfall(found.meta.degraded, found.meta.unembedded, "passage")

@@ -16,6 +16,7 @@ from corecruxctl.documents.skipping import Skip
 from corecruxctl.errors import UsageError
 from corecruxd import offline
 from corecruxd.wire import documents as wire
+from corecruxd.wire.meaning import Progress
 
 
 class Remark(msgspec.Struct):
@@ -33,6 +34,8 @@ class Outcome(msgspec.Struct, kw_only=True):
     chunks: int = 0
     skipped: list[Remark] = field(default_factory=list)
     notes: list[Remark] = field(default_factory=list)
+    # With --embed: of all the tenant's passages.
+    embedding: Progress | msgspec.UnsetType = msgspec.UNSET
 
 
 def resolved(paths: Sequence[str]) -> list[Path]:

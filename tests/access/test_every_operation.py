@@ -37,6 +37,7 @@ AIMED = {
     "prefix": "pla",
     "key": "launch",
     "query": "launch october",
+    "description": "launch in october",
     "q": "october",
     "session_id": "plan-session",
     "recover_session": "plan-session",

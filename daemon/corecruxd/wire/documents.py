@@ -1,4 +1,4 @@
-"""Documents: ingested in chunks, and searched with BM25."""
+"""Documents: ingested in chunks, and searched by their words and, given a model, their meaning."""
 
 from typing import Annotated, Any, Literal
 
@@ -8,6 +8,7 @@ from corecruxd.wire.base import Count, Empty, Message, Route, Whole
 
 MOST_DOCUMENTS = 4096
 MOST_CHUNKS = 65_536
+DenseStatus = Literal["ok", "partial", "pending", "skipped", "not_configured", "not_applicable"]
 Micros = Annotated[int, Meta(ge=0, le=2**62)]
 
 
@@ -22,6 +23,7 @@ class Chunk(Message, kw_only=True):
     end_line: Count | None = None
     page: Count | None = None
     metadata: dict[str, Any] | None = None
+    dense_vector: Annotated[list[float] | None, Meta(description="Kept if made by the daemon's own model")] = None
 
 
 class Document(Message, kw_only=True):
@@ -34,10 +36,15 @@ class Document(Message, kw_only=True):
     content_hash: str | None = None
 
 
+class SemanticProfile(Message, kw_only=True):
+    model: Annotated[str | None, Meta(description="The model that made each dense_vector")] = None
+
+
 class Ingest(Message, kw_only=True):
     corpus_id: str
     documents: list[Document] = field(default_factory=list)
     remove: Annotated[list[str], Meta(description="Ids of documents to delete")] = field(default_factory=list)
+    semantic_profile: SemanticProfile | None = None
 
 
 class Ingested(Message, kw_only=True):
@@ -54,7 +61,8 @@ class Ingested(Message, kw_only=True):
     dense_vectors: int
     dense_dim: int | None
     dense_expected: int
-    dense_status: str
+    dense_status: DenseStatus
+    dense_note: str | None = None
 
 
 class Corpus(Message, kw_only=True):
@@ -158,6 +166,8 @@ class SearchMeta(Message, kw_only=True):
     total_candidates: int
     score_space: str
     dense_lane_active: bool
+    degraded: Annotated[str | None, Meta(description="Why the search was by words alone")] = None
+    unembedded: Annotated[int, Meta(description="Passages searched that have no vector")] = 0
 
 
 class Found(Message, kw_only=True):

@@ -8,7 +8,7 @@ from corecruxd.wire.base import MAX_BULK_BODY_BYTES, Count, JsonValue, Message, 
 
 Horizon = Literal["volatile", "medium", "stable", "none"]
 Freshness = Literal["fresh", "stale", "unknown"]
-Rank = Literal["relevance", "confidence"]
+Rank = Literal["relevance", "confidence", "dense"]
 
 SELF_CHECK_ENTITY = "__crux_login_selfcheck"
 
@@ -41,8 +41,10 @@ class Fact(Message, kw_only=True):
     # On writes: the value was already current, so only its freshness was renewed.
     unchanged: bool = False
     superseded_fact_ids: list[str] | None = None
-    # On recall by relevance: the summed rarity of the matched terms.
+    # On recall, in the reply's `score_space`.
     score: float | None = None
+    # On reading one fact: the number by which a relation names this version.
+    artifact_id: int | None = None
     # On listings, where `value` is cut at 500 characters.
     value_len: int | None = None
     value_truncated: bool | None = None
@@ -172,6 +174,10 @@ class Recalled(Message, kw_only=True):
     total_tokens: int
     total_candidates: int
     filtered_below_threshold: int
+    # Empty only from a daemon of an earlier release.
+    score_space: str = ""
+    degraded: Annotated[str | None, Meta(description="Why the search was by words alone")] = None
+    unembedded: Annotated[int, Meta(description="Facts searched that have no vector")] = 0
 
 
 class ListQuery(Message, kw_only=True):

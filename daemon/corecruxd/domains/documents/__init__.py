@@ -1,7 +1,7 @@
-"""Documents: the user's own files, in chunks, searched by their words."""
+"""Documents: the user's own files, in chunks, searched by their words and meaning."""
 
 from corecruxd.core.operations import Domain
-from corecruxd.domains.documents import gaps, index, ingest, search, table, tools
+from corecruxd.domains.documents import gaps, index, ingest, reuse, search, table, tools
 
 DOMAIN = Domain(
     schema=table.SCHEMA,
@@ -10,5 +10,5 @@ DOMAIN = Domain(
     garbage=[table.ENDED],
     views=[index.DocumentIndex, gaps.RecentGaps],
     on_start=index.open_all,
-    operations=[*ingest.operation, *search.operation, *gaps.operation, *tools.operation],
+    operations=[*ingest.operation, *search.operation, *gaps.operation, *tools.operation, *reuse.operation],
 )

@@ -9,7 +9,7 @@ import contextlib
 import logging
 import shutil
 import sqlite3
-from collections.abc import Awaitable, Mapping
+from collections.abc import Awaitable, Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,6 +19,7 @@ from blake3 import blake3
 from corecruxd.core.fold import View
 from corecruxd.core.purge import off_loop, query_aside
 from corecruxd.core.store import Store
+from corecruxd.domains.meaning.view import has_model
 from corecruxd.files import sync_directory, write_atomically
 from corecruxd.journal.chain import Position
 from corecruxd.journal.entry import new_id
@@ -43,7 +44,7 @@ class _Mark(msgspec.Struct):
 
 
 class TenantIndex:
-    def __init__(self, home: Path, mark: _Mark) -> None:
+    def __init__(self, home: Path, mark: _Mark, by_id: bool) -> None:
         import tantivy
 
         builder = tantivy.SchemaBuilder()
@@ -51,7 +52,8 @@ class TenantIndex:
         builder.add_text_field("corpus", tokenizer_name="raw", index_option="basic")
         # As text, because Python integers are taken for signed ones when deleting by term.
         builder.add_text_field("document", tokenizer_name="raw", index_option="basic")
-        builder.add_unsigned_field("id", fast=True)
+        # Only `holding_any` looks ids up. An index built the other way fails to open, and is rebuilt.
+        builder.add_unsigned_field("id", fast=True, indexed=by_id)
         self._tantivy, self._schema, self.home, self.mark = tantivy, builder.build(), home, mark
         (home / mark.folder).mkdir(mode=0o700, parents=True, exist_ok=True)
         self._index = tantivy.Index(self._schema, str(home / mark.folder))
@@ -110,6 +112,15 @@ class TenantIndex:
         ids = searcher.fast_field_values("id", [address for _, address in found.hits])
         return [int(chunk_id or 0) for chunk_id in ids], found.count or 0  # type: ignore[attr-defined]
 
+    def holding_any(self, terms: Collection[str], ids: list[int]) -> int:
+        """How many of these chunks have one of the terms."""
+        if not (terms and ids):
+            return 0
+        query, occur = self._tantivy.Query, self._tantivy.Occur
+        worded = query.boolean_query([(occur.Should, self._term(term)) for term in terms])
+        both = query.boolean_query([(occur.Must, worded), (occur.Must, query.term_set_query(self._schema, "id", ids))])
+        return self.searcher.search(both, 1).count or 0  # type: ignore[attr-defined]
+
     def _term(self, term: str) -> "tantivy.Query":
         return self._tantivy.Query.term_query(self._schema, "terms", term, "freq")
 
@@ -124,6 +135,7 @@ class TenantIndex:
 class DocumentIndex(View):
     def __init__(self, db: sqlite3.Connection, directory: Path, settings: Settings) -> None:
         self._directory = directory / "documents"
+        self._by_id = has_model(settings)
         self._open: dict[str, TenantIndex] = {}
         self._behind: set[str] = set()
         self._turn = asyncio.Lock()
@@ -174,11 +186,10 @@ class DocumentIndex(View):
             mark = msgspec.json.decode((home / _MARK).read_bytes(), type=_Mark)
             if (home / mark.folder / "meta.json").exists():
                 # A crash may have come between a deletion and the mark that records it.
-                return TenantIndex(
-                    home, msgspec.structs.replace(mark, dirty=True) if _has_deletions(home / mark.folder) else mark
-                )
+                mark.dirty = mark.dirty or _has_deletions(home / mark.folder)
+                return TenantIndex(home, mark, self._by_id)
         shutil.rmtree(home, ignore_errors=True)
-        return TenantIndex(home, _Mark(new_id("i", 4), 0, False))
+        return TenantIndex(home, _Mark(new_id("i", 4), 0, False), self._by_id)
 
     def purge(self, store: Store) -> Awaitable[None] | None:
         return asyncio.shield(self.spawn(self._rebuild(store))) if self._directory.exists() else None
@@ -194,7 +205,7 @@ class DocumentIndex(View):
                     (tenant, index.mark.seq),
                 ).fetchone()
                 if index.mark.dirty or index.searcher.num_docs != chunks:
-                    index = TenantIndex(index.home, _Mark(new_id("i", 4), 0, False))
+                    index = TenantIndex(index.home, _Mark(new_id("i", 4), 0, False), self._by_id)
                 await self._advance(store, tenant, index, store.journal.position.seq)
             self._open = {tenant: self._open[tenant] for tenant in tenants}
             await off_loop(self._remove_unused)

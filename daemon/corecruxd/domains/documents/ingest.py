@@ -11,8 +11,9 @@ from corecruxd.core.call import Call, Transaction
 from corecruxd.core.operations import Operations
 from corecruxd.core.text import check_name, check_short, check_value, shorten
 from corecruxd.core.times import format_time
-from corecruxd.domains.documents import table
+from corecruxd.domains.documents import table, vectors
 from corecruxd.domains.documents.index import DocumentIndex
+from corecruxd.domains.meaning.view import Meaning
 from corecruxd.journal.entry import Entry, new_id
 from corecruxd.wire import documents as wire
 from corecruxd.wire.base import Empty
@@ -85,8 +86,12 @@ async def _indexed(call: Call) -> None:
 async def ingest(call: Call, request: wire.Ingest) -> wire.Ingested:
     """Store documents and remove others, all or none. A document that has not changed is left as it is."""
     documents, corpus = _checked(request), request.corpus_id
+    supplied, epoch = vectors.take_supplied(documents), call.store.view(Meaning).epoch
+    # The ids of the chunks that were sent, which are the last of their document if it came in parts.
+    ids: list[int] = []
 
     async def write(tx: Transaction) -> tuple[Entry | None, int, int]:
+        ids.clear()
         doomed = [found[0] for doc_id in dict.fromkeys(request.remove) if (found := _current(tx, corpus, doc_id))]
         last, unchanged = await _delete(tx, doomed), 0
         for document in documents:
@@ -97,13 +102,16 @@ async def ingest(call: Call, request: wire.Ingest) -> wire.Ingested:
                 "",
                 0,
             )
-            document = _continued(tx, document, seq) if record else document
-            if record and fingerprint == table.fingerprint_of(document):
+            whole = _continued(tx, document, seq) if record else document
+            if record and fingerprint == table.fingerprint_of(whole):
                 unchanged += 1
-                continue
-            body = table.Body(tenant=tx.caller.tenant, corpus=corpus, document=document, actor=tx.caller.actor)
-            place = {"subject": subject, "version": version + 1, "supersedes": (record,) if record else ()}
-            last = tx.add(table.PUT, body, record=new_id("d"), **place)
+            else:
+                body = table.Body(tenant=tx.caller.tenant, corpus=corpus, document=whole, actor=tx.caller.actor)
+                place = {"subject": subject, "version": version + 1, "supersedes": (record,) if record else ()}
+                last = tx.add(table.PUT, body, record=new_id("d"), **place)
+                seq = last.header.seq
+            end = seq * wire.MOST_CHUNKS + len(whole.chunks)
+            ids.extend(range(end - len(document.chunks), end))
             await tx.breathe()
         return last, unchanged, len(doomed)
 
@@ -114,6 +122,7 @@ async def ingest(call: Call, request: wire.Ingest) -> wire.Ingested:
         raise
     await _indexed(call)
     chunks = sum(len(document.chunks) for document in documents)
+    dense = await vectors.settle(call, ids, supplied, request.semantic_profile, epoch)
     return wire.Ingested(
         ingested=chunks,
         documents=len(request.documents),
@@ -123,10 +132,11 @@ async def ingest(call: Call, request: wire.Ingest) -> wire.Ingested:
         sealed=True,
         segment_seq=last.header.seq if last else 0,
         receipt_id=last.receipt_id if last else None,
-        dense_vectors=0,
-        dense_dim=None,
-        dense_expected=0,
-        dense_status="not_configured",
+        dense_vectors=dense.vectors,
+        dense_dim=dense.dimensions,
+        dense_expected=dense.expected,
+        dense_status=dense.status,
+        dense_note=dense.note,
     )
 
 

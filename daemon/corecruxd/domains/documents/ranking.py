@@ -1,23 +1,27 @@
-"""BM25 over a tenant's chunks.
+"""BM25 over a tenant's chunks, fused with meaning and relations where there is a model.
 
 tantivy finds the leading chunks, and they are scored again from the tables. Its own statistics go on counting deleted
 chunks, so without this the order would depend on the index's past.
 """
 
-import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
 
 from corecruxd.core.call import Call
-from corecruxd.domains.documents import table
-from corecruxd.domains.documents.index import DocumentIndex
+from corecruxd.domains.documents import table, vectors
+from corecruxd.domains.documents.index import DocumentIndex, TenantIndex
 from corecruxd.domains.facts.lookup import checked_query
+from corecruxd.domains.meaning import fusion
+from corecruxd.domains.meaning.embedder import EmbedderError
+from corecruxd.domains.meaning.view import Meaning, Nearness
 from corecruxd.recall.analysis import is_covered, query_terms
 from corecruxd.wire import documents as wire
 from corecruxd.wire.base import MAX_QUERY_TERMS
 from corecruxd.wire.problems import Problem
 
-SCORE_SPACE = "bm25_lexical"
+LEXICAL = "bm25_lexical"
 _K1, _B = 1.2, 0.75
 _SPARE_CANDIDATES = 20
 _HIT = f"""SELECT c.id, d.doc_id, d.artifact_id, d.corpus, d.title, d.url, c.tokens, c.chunk_id, c.heading,
@@ -34,10 +38,10 @@ class Ranked:
     candidates: int
     chunks: int
     segments: int
-
-
-def _rarity(holding: int, chunks: int) -> float:
-    return math.log(1 + (max(chunks - holding, 0) + 0.5) / (holding + 0.5))
+    score_space: str = LEXICAL
+    degraded: str | None = None
+    unembedded: int = 0
+    closeness: dict[int, float] = field(default_factory=dict)
 
 
 async def rank(call: Call, query: str, corpus: str | None, limit: int, floor: float | None = None) -> Ranked:
@@ -50,27 +54,74 @@ async def rank(call: Call, query: str, corpus: str | None, limit: int, floor: fl
     ranked = Ranked([], set(), _coverage(words, set()), 0, 0, 0)
     if not table.totals(call.db, call.caller.tenant)[0]:
         return ranked
+    near = None
+    if limit and (meaning := call.store.view(Meaning)).on:
+        try:
+            near = await meaning.near(vectors.LANE, query)
+        except EmbedderError as error:
+            ranked.degraded = str(error)
     index = await call.store.view(DocumentIndex).of(call.store, call.caller.tenant)
     chunks, length = table.totals(call.db, call.caller.tenant)
-    weights = {term: _rarity(holding, chunks) for term in terms if (holding := index.holding(term))}
+    weights = {term: fusion.rarity(holding, chunks) for term in terms if (holding := index.holding(term))}
     ranked.terms = {term for term in weights if corpus is None or index.holding(term, corpus)}
     ranked.coverage, ranked.chunks, ranked.segments = (
         _coverage(words, ranked.terms),
         chunks,
         index.searcher.num_segments,
     )
-    if not (ranked.terms and limit and chunks):
+    if not ((ranked.terms or near) and limit and chunks):
         return ranked
     boosts = dict.fromkeys(weights, 1.0)
-    if index.mark.dirty:
+    if index.mark.dirty and weights:
         stored = {term: index.searcher.doc_freq("terms", term) for term in weights}
         everything = max(chunks, *stored.values())
-        boosts = {term: weight / _rarity(stored[term], everything) for term, weight in weights.items()}
-    ids, ranked.candidates = index.best(boosts, corpus, 2 * limit + _SPARE_CANDIDATES)
-    scored = sorted(_scored(call, ids, weights, max(length, 1) / chunks), key=lambda pair: (-pair[1], pair[0]))[:limit]
+        boosts = {term: weight / fusion.rarity(stored[term], everything) for term, weight in weights.items()}
+    ids: list[int] = []
+    if ranked.terms:
+        ids, ranked.candidates = index.best(
+            boosts, corpus, 2 * (fusion.GRAPH_REACH if near else limit) + _SPARE_CANDIDATES
+        )
+    if near:
+        ids = [*ids, *_nearest(call, ranked, index, corpus, near, ids)]
+    scored = list(_scored(call, ids, weights, max(length, 1) / chunks))
+    whole = sum(weights.get(term) or fusion.rarity(1, chunks) for term in terms)
+    scored = (_fused(call, ranked, scored, whole) if near else _in_order(scored))[:limit]
     ranked.scored = [pair for pair in scored if floor is None or pair[1] >= floor]
     ranked.coverage.below_floor = len(scored) - len(ranked.scored)
     return ranked
+
+
+def _in_order(scored: Iterable[tuple[int, float]]) -> list[tuple[int, float]]:
+    return sorted(scored, key=lambda pair: (-pair[1], pair[0]))
+
+
+def _nearest(
+    call: Call, ranked: Ranked, index: TenantIndex, corpus: str | None, near: Nearness, worded: list[int]
+) -> list[int]:
+    """The chunks closest in meaning. Counts those that only meaning finds, and notes how close each candidate is."""
+    ids = vectors.live_ids(call.db, call.caller.tenant, corpus)
+    closeness = fusion.closeness_of(ids, near)
+    close = np.flatnonzero(closeness >= fusion.FLOOR)
+    ranked.unembedded = int(np.isnan(closeness).sum())
+    ranked.candidates += len(close) - index.holding_any(ranked.terms, ids[close].tolist())
+    nearest = close[np.argsort(-closeness[close], kind="stable")[: 2 * fusion.GRAPH_REACH]]
+    known = np.union1d(nearest, np.flatnonzero(np.isin(ids, worded) & ~np.isnan(closeness)))
+    ranked.closeness = dict(zip(ids[known].tolist(), closeness[known].tolist(), strict=True))
+    return list(ids[nearest].tolist())
+
+
+def _fused(call: Call, ranked: Ranked, lexical: list[tuple[int, float]], whole: float) -> list[tuple[int, float]]:
+    ids = [chunk_id for chunk_id, _ in lexical]
+    closeness = np.array([ranked.closeness.get(chunk_id, np.nan) for chunk_id in ids])
+    scores = fusion.fuse(np.array([score for _, score in lexical]), whole, closeness)
+    leading = np.argsort(-scores, kind="stable")[: fusion.GRAPH_REACH]
+    seqs = [ids[place] // wire.MOST_CHUNKS for place in leading]
+    query = "SELECT seq, artifact_id FROM documents WHERE seq IN (SELECT value FROM json_each(?))"
+    artifacts = dict(call.db.execute(query, (str(seqs),)).fetchall())
+    lift = fusion.graph_lift(call, [artifacts[seq] for seq in seqs], scores[leading])
+    scores[leading] += lift
+    ranked.score_space = fusion.FUSED_GRAPH if lift.any() else fusion.FUSED
+    return _in_order(zip(ids, scores.round(5).tolist(), strict=True))
 
 
 def _scored(
@@ -92,7 +143,7 @@ def _coverage(words: dict[str, list[str]], present: set[str]) -> wire.Coverage:
     return wire.Coverage(score=score, gaps=missing, missing_tokens=missing, below_floor=0)
 
 
-def hit(call: Call, chunk_id: int, place: int = 0, score: float = 0.0) -> wire.Hit | None:
+def hit(call: Call, chunk_id: int, place: int = 0, score: float = 0.0, space: str = LEXICAL) -> wire.Hit | None:
     """None if the chunk is gone, or is another tenant's."""
     if not (row := call.db.execute(_HIT, (chunk_id, call.caller.tenant)).fetchone()):
         return None
@@ -101,7 +152,7 @@ def hit(call: Call, chunk_id: int, place: int = 0, score: float = 0.0) -> wire.H
         result_id=f"{seq}:{position}",
         rank=place,
         score=score,
-        score_space=SCORE_SPACE,
+        score_space=space,
         segment_index=seq,
         segment_seq=seq,
         doc_id=position,
@@ -122,6 +173,13 @@ def hit(call: Call, chunk_id: int, place: int = 0, score: float = 0.0) -> wire.H
     )
 
 
+def chunk_of(found: wire.Hit) -> int:
+    return found.segment_seq * wire.MOST_CHUNKS + found.doc_id
+
+
 def hits(call: Call, ranked: Ranked) -> Iterator[wire.Hit]:
-    found = (hit(call, chunk_id, place, score) for place, (chunk_id, score) in enumerate(ranked.scored, 1))
+    found = (
+        hit(call, chunk_id, place, score, ranked.score_space)
+        for place, (chunk_id, score) in enumerate(ranked.scored, 1)
+    )
     return filter(None, found)

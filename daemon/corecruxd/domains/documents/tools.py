@@ -49,7 +49,8 @@ def _fitted(hits: Iterable[wire.Hit], budget: int | None, render: Callable[[Hits
 def _envelope(ranked: ranking.Ranked, meta: dict[str, Any], **rows: list[dict[str, Any]]) -> ToolReply:
     meta = {
         "total_candidates": ranked.candidates,
-        "score_space": ranking.SCORE_SPACE,
+        "score_space": ranked.score_space,
+        **{name: value for name in ("degraded", "unembedded") if (value := getattr(ranked, name))},
         "coverage": ranked.coverage,
         **meta,
     }

@@ -11,6 +11,7 @@ from corecruxd.core.text import compact_json, shorten
 from corecruxd.core.times import HOUR, parse_time
 from corecruxd.domains.facts import lookup
 from corecruxd.domains.facts.budget import MOST_ROWS, Cost, escaped_size, spend, trimmed
+from corecruxd.domains.facts.ranking import Outcome, rank
 from corecruxd.domains.facts.reads import DEFAULT_TOP_K, MOST_TOP_K
 from corecruxd.domains.facts.writes import PANEL
 from corecruxd.recall.columns import DELETED, NEVER, PINNED, RESERVED, SUPERSEDED
@@ -42,24 +43,29 @@ def _size(value: object) -> int:
 
 
 @operation(READ, tool=Tool("query_facts", core=True, unlisted=("contract",)))
-def query_facts(call: Call, request: QueryFacts) -> ToolReply:
+async def query_facts(call: Call, request: QueryFacts) -> ToolReply:
     """Recall stored facts, best first. Pass token_budget (500 is usual); what does not fit comes back as pointers,
     which you read by asking for that entity and key."""
     budget = request.token_budget
     most = min(budget // _LEAST_ROW_TOKENS + 2, MOST_ROWS) if budget else MOST_TOP_K
-    ranking = lookup.rank(call, request, min(request.top_k or (most if budget else DEFAULT_TOP_K), most))
+    outcome = await rank(call, request, min(request.top_k or (most if budget else DEFAULT_TOP_K), most))
+    ranking = outcome.ranking
+    warning = f"\n(by words alone: {outcome.degraded})" if outcome.degraded else ""
     if not ranking.total:
         text = "no facts found"
         if ranking.below_floor:
             text += f" ({ranking.below_floor} below min_effective_confidence)"
-        return ToolReply(text, {"rows": [], "total_candidates": 0, "filtered_below_threshold": ranking.below_floor})
+        counts = {"rows": [], "total_candidates": 0, "filtered_below_threshold": ranking.below_floor}
+        return ToolReply(text + warning, counts | _scoring(outcome))
     legacy = request.contract in _LEGACY_CONTRACTS
     full_form, pointer_form = (_line, _pointer_line) if legacy else (lambda fact: _row(call, fact), _pointer)
 
     def render(full: list[wire.Fact], pointed: list[wire.Fact]) -> ToolReply:
         # Text alone: every client shows it, and adding a structured copy would pay for each value twice.
         rows, pointers = list(map(full_form, full)), list(map(pointer_form, pointed))
-        return ToolReply(_lines(rows + pointers, ranking) if legacy else _envelope(rows, pointers, ranking, budget))
+        if legacy:
+            return ToolReply(_lines(rows + pointers, ranking) + warning)
+        return ToolReply(_envelope(rows, pointers, outcome, budget))
 
     ranked = lookup.ranked_facts(call, ranking)
     if not budget:
@@ -93,7 +99,12 @@ def _pointer(fact: wire.Fact) -> dict[str, Any]:
     }
 
 
-def _envelope(rows: list[Any], pointers: list[Any], ranking: Ranking, budget: int | None) -> str:
+def _scoring(outcome: Outcome) -> dict[str, Any]:
+    return {name: value for name in ("score_space", "degraded", "unembedded") if (value := getattr(outcome, name))}
+
+
+def _envelope(rows: list[Any], pointers: list[Any], outcome: Outcome, budget: int | None) -> str:
+    ranking = outcome.ranking
     dropped = ranking.total - len(rows) - len(pointers)
     envelope: dict[str, Any] = {
         "contract": "crc-v1",
@@ -104,6 +115,7 @@ def _envelope(rows: list[Any], pointers: list[Any], ranking: Ranking, budget: in
         "total_candidates": ranking.total,
         "meta": {"total_candidates": ranking.total, "emitted_full": len(rows), "demoted": len(pointers)},
     }
+    envelope["meta"] |= _scoring(outcome)
     if dropped:
         envelope["meta"]["capped"] = dropped
     if ranking.below_floor:
@@ -111,7 +123,12 @@ def _envelope(rows: list[Any], pointers: list[Any], ranking: Ranking, budget: in
     if budget:
         envelope["budget"] = {"token_budget": budget, "within_budget": True}
         if ToolReply(compact_json(envelope)).size() > budget * 4 and len(pointers) == 1 and not rows:
-            least = {"pointers": [{"id": pointers[0]["id"]}], "rows": [], "total_candidates": ranking.total}
+            least: dict[str, Any] = {
+                "pointers": [{"id": pointers[0]["id"]}],
+                "rows": [],
+                "total_candidates": ranking.total,
+            }
+            least["meta"] = {"score_space": outcome.score_space}
             fits = ToolReply(compact_json(least)).size() <= budget * 4
             envelope = least if fits else least | {"budget": {"token_budget": budget, "within_budget": False}}
     return compact_json(envelope)

@@ -90,8 +90,8 @@ def checked_query(query: str | None) -> str:
     return query or ""
 
 
-def rank(call: Call, request: RecallQuery, limit: int) -> Ranking:
-    chosen = selection(
+def asked_for(call: Call, request: RecallQuery) -> Selection:
+    return selection(
         call,
         without=DELETED | RESERVED | (0 if request.include_superseded else SUPERSEDED),
         entity=request.entity,
@@ -99,9 +99,13 @@ def rank(call: Call, request: RecallQuery, limit: int) -> Ranking:
         key=request.key,
         as_of=parse_time(request.as_of, "as_of"),
     )
-    return chosen.rank(
+
+
+def rank(call: Call, request: RecallQuery, limit: int) -> Ranking:
+    """By words alone."""
+    return asked_for(call, request).rank(
         checked_query(request.query),
-        by_relevance=request.rank == "relevance",
+        by_relevance=request.rank != "confidence",
         now=call.now,
         floor=request.min_effective_confidence,
         limit=limit,
@@ -158,6 +162,11 @@ def present(call: Call, row: Row) -> Fact:
         valid_from=format_time(row.valid_from),
         valid_to=format_time(row.valid_to),
     )
+
+
+def artifact_id(fact_id: str) -> int:
+    """The start of the id, in few enough bits for a JSON number."""
+    return int(fact_id[2:14], 16) if _SHORT_ID.fullmatch(fact_id[:14]) else 0
 
 
 def pointer_to(fact: Fact) -> Pointer:

@@ -7,7 +7,7 @@ from corecruxd.core.call import Call
 from corecruxd.core.operations import Operations, Tool, ToolReply
 from corecruxd.core.text import prefix_range
 from corecruxd.core.times import format_time, parse_time
-from corecruxd.domains.facts import lookup, policy, table
+from corecruxd.domains.facts import lookup, policy, ranking, table
 from corecruxd.domains.facts.budget import MOST_ROWS, Cost, spend
 from corecruxd.domains.facts.lookup import fetch, present, selection
 from corecruxd.domains.facts.table import Row
@@ -28,12 +28,12 @@ operation = Operations()
 
 
 @operation(READ, wire.RECALL)
-def recall(call: Call, request: wire.RecallQuery) -> wire.Recalled:
+async def recall(call: Call, request: wire.RecallQuery) -> wire.Recalled:
     """The best current facts for a query. A token budget replaces top_k, and what overflows it becomes pointers."""
     budget = request.token_budget
     limit = min(budget + 1, MOST_ROWS) if budget else min(request.top_k or DEFAULT_TOP_K, MOST_TOP_K)
-    ranking = lookup.rank(call, request, limit)
-    ranked = lookup.ranked_facts(call, ranking)
+    outcome = await ranking.rank(call, request, limit)
+    ranked = lookup.ranked_facts(call, outcome.ranking)
     facts, pointed = (
         spend(ranked, budget, lambda fact: Cost(fact.tokens, POINTER_TOKENS)) if budget else ([*ranked], [])
     )
@@ -41,15 +41,20 @@ def recall(call: Call, request: wire.RecallQuery) -> wire.Recalled:
         facts=facts,
         pointers=[lookup.pointer_to(fact) for fact in pointed],
         total_tokens=sum(fact.tokens for fact in facts),
-        total_candidates=ranking.total,
-        filtered_below_threshold=ranking.below_floor,
+        total_candidates=outcome.ranking.total,
+        filtered_below_threshold=outcome.ranking.below_floor,
+        score_space=outcome.score_space,
+        degraded=outcome.degraded,
+        unembedded=outcome.unembedded,
     )
 
 
 @operation(READ, wire.GET_FACT)
 def get_fact(call: Call, request: wire.FactId) -> wire.Fact:
     """One fact, by its id or the first ten or more characters of it."""
-    return present(call, lookup.find(call, request.fact_id))
+    fact = present(call, lookup.find(call, request.fact_id))
+    fact.artifact_id = lookup.artifact_id(fact.fact_id)
+    return fact
 
 
 @operation(READ, wire.ENTITY_FACTS)

@@ -1,0 +1,57 @@
+"""Asking whether a piece of work has been done before."""
+
+from typing import Any
+
+from corecruxd.auth.caller import READ
+from corecruxd.core.call import Call
+from corecruxd.core.operations import Operations, Tool
+from corecruxd.core.text import shorten
+from corecruxd.domains.documents import ranking
+from corecruxd.domains.meaning.embedder import hashed
+from corecruxd.wire.base import Count, Message, Unit
+
+_CANDIDATES, _COMPARED_CHARACTERS = 20, 4000
+_FOUND = "Read these with query_expand, and check that one fits before you reuse it."
+_NOTHING = "No ingested passage resembles this. Work that was never ingested cannot be seen here."
+
+operation = Operations()
+
+
+class ReuseCheck(Message, kw_only=True):
+    description: str
+    limit: Count = 5
+    min_score: Unit = 0.25
+
+
+@operation(READ, tool=Tool("reuse_check", unlisted=("min_score",)))
+async def reuse_check(call: Call, request: ReuseCheck) -> dict[str, Any]:
+    """Find ingested work like what you are about to build."""
+    ranked = await ranking.rank(call, request.description, None, _CANDIDATES)
+    hits = list(ranking.hits(call, ranked))
+    texts = [request.description, *(f"{hit.heading or ''} {hit.text}" for hit in hits)]
+    # A verdict needs a likeness that means the same for every query, which a search score does not.
+    wanted, *found = hashed([text[:_COMPARED_CHARACTERS] for text in texts])
+    scored = [
+        (max(float(vector @ wanted), ranked.closeness.get(ranking.chunk_of(hit), 0)), hit)
+        for vector, hit in zip(found, hits, strict=True)
+    ]
+    alike = sorted((pair for pair in scored if pair[0] >= request.min_score), key=lambda pair: -pair[0])
+    candidates = [
+        {
+            "result_id": hit.result_id,
+            "rank": place,
+            "score": round(min(score, 1), 3),
+            "doc_length_tokens": hit.token_count,
+            "path": shorten(hit.source_label, 160),
+            "start_line": hit.start_line,
+        }
+        for place, (score, hit) in enumerate(alike[: request.limit], 1)
+    ]
+    return {
+        "schema": "crux.reuse_check.v1",
+        "verdict": "reuse-candidate-found" if candidates else "nothing-found",
+        "retrieval_candidates": candidates,
+        "capability_candidates": [],
+        "score_space": "hashing_cosine" if ranked.score_space == ranking.LEXICAL else "hashing_or_dense_cosine",
+        "guidance": _FOUND if candidates else _NOTHING,
+    } | ({"degraded": ranked.degraded} if ranked.degraded else {})
