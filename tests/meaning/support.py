@@ -4,6 +4,7 @@ import json
 import random
 import re
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
@@ -38,8 +39,8 @@ class Service:
         self.fault = None
         # What it answers with whatever it is asked for, if anything.
         self.loaded = None
-        # A request with this word waits for `release`.
-        self.stall_on, self.stalled, self.release = None, threading.Event(), threading.Event()
+        # A request with this word waits until it is changed.
+        self.stall_on, self.stalled = None, threading.Event()
         service = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -63,9 +64,9 @@ class Service:
     def answer(self, request):
         texts, model = request["input"], self.loaded or request["model"]
         self.texts += texts
-        if self.stall_on and any(self.stall_on in text for text in texts):
+        while (word := self.stall_on) and any(word in text for text in texts):
             self.stalled.set()
-            self.release.wait()
+            time.sleep(0.01)
         if self.fault:
             return (self.fault, b"{}") if isinstance(self.fault, int) else (200, self.fault)
         if any("poison" in text for text in texts):
@@ -79,7 +80,7 @@ class Service:
         return {f"CORECRUXD_{name.upper()}": value for name, value in given.items()}
 
     def close(self):
-        self.release.set()
+        self.stall_on = None
         self._server.shutdown()
         self._server.server_close()
 

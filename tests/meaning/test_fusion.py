@@ -76,7 +76,7 @@ def test_filters_apply_before_dense_matches_are_counted(daemon):
 
 def test_private_facts_are_never_sent_and_keep_their_place_by_words(daemon, running):
     daemon.put("x", "shared", "car park")
-    daemon.tool_text("store_fact", entity="x", key="own", value="car park zzprivate", private=True)
+    assert daemon.put("decisions::x", "own", "car park zzprivate")["private"]
     assert embedded(daemon)["facts"] == {"embedded": 1, "waiting": 0, "refused": 0}
     found = daemon.recall("car park")
     assert (keys(found), found["unembedded"]) == (["own", "shared"], 1)

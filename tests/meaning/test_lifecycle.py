@@ -53,8 +53,7 @@ def test_a_stalled_embedder_holds_up_no_start_write_query_or_stop(machine, servi
     found = daemon.recall("a puppy")
     assert keys(found) == ["k"] and "still starting" in found["degraded"]
     service.stall_on = "puppy"
-    service.release, held = type(service.release)(), service.release
-    wait_until(lambda: held.set() or daemon.get("/v1/embedder")["state"] == "ready", "the embedder")
+    wait_until(lambda: daemon.get("/v1/embedder")["state"] == "ready", "the embedder")
     daemon.put("x", "later", "another puppy")
     found = daemon.recall("puppy")
     assert keys(found) == ["later", "k"] and "embedding_timeout_seconds" in found["degraded"]
@@ -97,7 +96,7 @@ def test_compaction_erases_vectors_even_in_flight_or_with_the_model_off(machine,
     delete(daemon, third)
     ingest(daemon, {}, remove=["gone"])
     compact(daemon)
-    service.release.set()
+    service.stall_on = None
     daemon.put("x", "d", "embedded after the stalled one")
     wait_for_vectors(daemon)
     assert held() == ["x b: automobile", "violin"]

@@ -111,7 +111,9 @@ class Meaning(View):
             raise self._failed(slow) from None
         except EmbedderError as error:
             raise self._failed(str(error)) from None
-        self._require_same_space(batch)
+        except Exception as error:
+            raise self._crashed(error) from None
+        self._require_same_space(lane, batch)
         shelf, zero = self._shelves[lane], self._zero
         ids, cosines = await asyncio.to_thread(shelf.similarities, batch.vectors[0])
         return Nearness(ids, ((cosines - zero) / (1 - zero)).astype(np.float32))
@@ -170,8 +172,7 @@ class Meaning(View):
             except OSError as error:
                 self._failed(f"Cannot save vectors ({error.strerror}). Check the data directory's space.")
             except Exception as error:
-                logger.error("Embedding failed", exc_info=error)
-                self._failed(f"Embedding failed ({type(error).__name__}). See `corecruxctl daemon logs`.")
+                self._crashed(error)
             await asyncio.sleep(pause)
             pause = min(pause * 2, _LONGEST_PAUSE_SECONDS)
 
@@ -182,8 +183,12 @@ class Meaning(View):
         self._settled.set()
         return EmbedderError(why)
 
-    def _require_same_space(self, batch: Batch) -> None:
-        if batch.space != self.space:
+    def _crashed(self, error: Exception) -> EmbedderError:
+        logger.error("Embedding failed", exc_info=error)
+        return self._failed(f"Embedding failed ({type(error).__name__}). See `corecruxctl daemon logs`.")
+
+    def _require_same_space(self, lane: str, batch: Batch) -> None:
+        if batch.space != self._shelves[lane].space:
             self.space = None
             raise _SpaceChanged("The embedder's model has changed, so everything is being embedded again.")
 
@@ -245,7 +250,7 @@ class Meaning(View):
                 self.refused[lane.name].update(texts)
                 self.last_error = (str(refusal), now_micros())
             return
-        self._require_same_space(batch)
+        self._require_same_space(lane.name, batch)
         await self.keep(lane.name, np.array(list(texts), np.int64), batch, epoch)
 
 
