@@ -7,7 +7,7 @@ from corecruxd.auth.caller import ADMIN_WRITE, WRITE
 from corecruxd.core.call import Transaction
 from corecruxd.core.operations import Operations, Tool, ToolReply
 from corecruxd.core.text import prefix_range, shorten
-from corecruxd.domains.facts import policy, table
+from corecruxd.domains.facts import policy, table, writes
 from corecruxd.recall.columns import DELETED, PINNED, RESERVED
 from corecruxd.wire import erasure as wire
 from corecruxd.wire.problems import Problem
@@ -25,6 +25,8 @@ class _Version(NamedTuple):
     owner: str | None
     entity: str
     key: str
+    realm: str | None
+    row: int
 
 
 def _scope(request: wire.Forget | wire.UndoDeletion) -> tuple[str, list[str]]:
@@ -61,6 +63,16 @@ async def _append(tx: Transaction, kind: str, versions: Sequence[_Version]) -> s
         targets = tuple(version.fact_id for version in versions[start : start + _PER_ENTRY])
         entry = tx.add(kind, targets=targets, meta={"part_of": first} if first else None)
         first = first or entry.receipt_id
+        await tx.breathe()
+    return first
+
+
+async def _restore(tx: Transaction, versions: Sequence[_Version]) -> str | None:
+    synced = {realm for realm in {version.realm for version in versions} if table.is_synced(tx.db, realm)}
+    first = await _append(tx, table.UNDELETE, [version for version in versions if version.realm not in synced])
+    for version in sorted((each for each in versions if each.realm in synced), key=lambda each: each.row):
+        copy, _ = writes.restate(tx, table.by_id(tx.db, version.fact_id))
+        first = first or copy.receipt_id
         await tx.breathe()
     return first
 
@@ -115,5 +127,5 @@ async def undo_deletion(tx: Transaction, request: wire.UndoDeletion) -> wire.Res
         raise Problem(404, "Nothing there can be restored: it is not deleted, or compaction has erased it.")
     for entity in {version.entity for version in counted}:
         policy.require_writable(tx.caller, entity)
-    receipt_id = None if request.dry_run else await _append(tx, table.UNDELETE, found)
+    receipt_id = None if request.dry_run else await _restore(tx, found)
     return wire.Restored(dry_run=request.dry_run, versions=len(counted), receipt_id=receipt_id)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import msgspec
+from blake3 import blake3
 
 from corecruxd.auth.caller import LOCAL_OWNER, WRITE
 from corecruxd.core.call import Transaction
@@ -13,7 +14,7 @@ from corecruxd.domains.facts import policy, table
 from corecruxd.domains.facts.lookup import find, present
 from corecruxd.domains.facts.table import HORIZONS, Body, Row
 from corecruxd.journal.entry import new_id
-from corecruxd.recall.columns import DELETED
+from corecruxd.recall.columns import DELETED, SUPERSEDED
 from corecruxd.wire import facts as wire
 from corecruxd.wire.base import JsonValue
 from corecruxd.wire.problems import Problem
@@ -43,10 +44,42 @@ def store(tx: Transaction, body: Body, *, if_version: int | None = None, retirin
     # A deleted predecessor is superseded too, so that restoring it cannot make two versions current.
     supersedes = (last.fact_id, *retired) if last else tuple(retired)
     subject, version = (last.subject, last.version + 1) if last else (new_id("s", 12), 1)
-    tx.add(table.PUT, body, record=fact_id, subject=subject, version=version, supersedes=supersedes)
+    meta = table.put_meta(body) or ({"anew": True} if last and not current else None)
+    tx.add(table.PUT, body, record=fact_id, subject=subject, version=version, supersedes=supersedes, meta=meta)
+    if last and not current and (pin := table.mark_of(tx.db, "pin", last)) and pin.value:
+        # The pin ended with the version that had it, and sync must not hand it on to this one.
+        tx.add(table.PIN, targets=(fact_id,), meta={"pinned": False})
     fact = present(tx, table.by_id(tx.db, fact_id))
     fact.superseded_fact_ids = ([current.fact_id] if current else []) + retired or None
     return fact
+
+
+def restate(tx: Transaction, row: Row) -> tuple[Row, bool]:
+    """Undelete where facts are synced: a deleted id stays deleted everywhere, so its text returns under another.
+
+    Gives that copy and whether it is new. Its id follows from the old one, so two machines make the same copy.
+    """
+    fact_id = row.fact_id
+    while True:
+        fact_id = "f_" + blake3(f"crux.restated.id.v1\n{fact_id}".encode()).hexdigest(16)
+        if not (copies := table.select(tx.db, "fact_id = ?", fact_id)):
+            break
+        if not copies[0].deleted and copies[0].realm == row.realm:
+            return copies[0], False
+        if copies[0].subject == row.subject and copies[0].entity is not None:
+            row = copies[0]
+    last = table.latest_of(tx.db, row.subject)
+    late = last.row != row.row
+    meta = {"clock": min(row.clock, last.clock - 1), "late": True} if late else {"clock": row.clock + 1}
+    meta |= {"parent": row.fact_id, "anew": True}
+    place = {"subject": row.subject, "version": row.version + (not late), "supersedes": (row.fact_id,)}
+    body = table.body_of(row)
+    tx.add(table.PUT, body, record=fact_id, at=row.stored_at, meta=meta, **place)
+    if late or row.state & SUPERSEDED:
+        tx.add(table.RETIRE, targets=(fact_id,), at=row.superseded_at, meta={"by": row.superseded_by or last.fact_id})
+    if row.reverified_at is not None:
+        tx.add(table.RENEW, targets=(fact_id,), at=row.reverified_at)
+    return table.by_id(tx.db, fact_id), True
 
 
 def _says_the_same(row: Row, body: Body) -> bool:
@@ -198,6 +231,10 @@ def undelete_fact(tx: Transaction, request: wire.FactId) -> wire.Fact:
         return msgspec.structs.replace(present(tx, row), unchanged=True)
     # A forget took the fact's whole history, so that comes back with it.
     earlier = table.select(tx.db, "subject = ? AND deleted_by = ? AND row != ?", row.subject, row.deleted_by, row.row)
+    if table.is_synced(tx.db, row.realm):
+        copies = {each.row: restate(tx, each) for each in sorted([row, *earlier], key=lambda each: each.row)}
+        copy, is_new = copies[row.row]
+        return msgspec.structs.replace(present(tx, copy), unchanged=not is_new)
     return _after(tx, row, table.UNDELETE, *(other.fact_id for other in earlier))
 
 

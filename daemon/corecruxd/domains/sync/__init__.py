@@ -1,3 +1,18 @@
-from corecruxd.core.operations import Domain
+"""Exchanging shared facts with a team daemon. Any daemon can take either side."""
 
-DOMAIN = Domain()
+from corecruxd.core.operations import Domain
+from corecruxd.core.store import Store
+from corecruxd.domains.sync import operations, peers, sharing
+from corecruxd.domains.sync.runner import Runner
+
+
+async def _on_start(store: Store) -> None:
+    store.view(Runner).begin_background(store)
+
+
+DOMAIN = Domain(
+    folds=sharing.FOLDS,
+    views=[sharing.Reviewed, Runner],
+    on_start=_on_start,
+    operations=[*peers.operation, *operations.operation],
+)

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-import msgspec
 from blake3 import blake3
 
 from corecruxd.domains.facts import policy, table
-from corecruxd.domains.facts.table import HORIZONS, Body, Row
+from corecruxd.domains.facts.table import RETIRE, Body, Row
 from corecruxd.domains.projects.identity import REGISTRY_PREFIX
 from corecruxd.domains.transfer.admission import Import, Version
-from corecruxd.domains.transfer.table import RETIRE
 from corecruxd.journal.entry import new_id
 
 # Every daemon writes these for itself, each under ids of its own.
@@ -110,7 +108,8 @@ async def _append(job: Import, fresh: Sequence[Version], last: Row | None) -> No
     for version, following in zip(fresh, [*fresh[1:], None], strict=True):
         number, body = max(number + 1, version.number or 0), version.body
         place = {"subject": subject, "version": number, "supersedes": (previous,) if previous else ()}
-        job.add(table.PUT, None if version.withdrawn else body, record=version.fact_id, at=version.stored_at, **place)
+        header = {"record": version.fact_id, "at": version.stored_at, "meta": table.put_meta(body)}
+        job.add(table.PUT, None if version.withdrawn else body, **header, **place)
         previous = version.fact_id
         if version.withdrawn:
             tally.withdrawn_facts += 1
@@ -143,11 +142,10 @@ def _reinstate(job: Import, kept: Row, imported: Row) -> None:
         if imported.current:
             job.add(RETIRE, targets=(imported.fact_id,), at=kept.stored_at, meta={"by": kept.fact_id})
         return
-    copied = {name: getattr(kept, name) for name in Body.__struct_fields__}
-    body = msgspec.structs.replace(
-        Body(**copied), horizon=HORIZONS[kept.horizon], pinned_by_agent=bool(kept.pinned_by_agent)
-    )
-    fact_id, place = new_id("f"), {"subject": kept.subject, "version": imported.version + 1}
+    body = table.body_of(kept)
+    fact_id = new_id("f")
+    place: dict[str, object] = {"subject": kept.subject, "version": imported.version + 1}
+    place["meta"] = table.put_meta(body)
     tx.add(table.PUT, body, record=fact_id, at=kept.stored_at, supersedes=(imported.fact_id,), **place)
     if kept.reverified_at is not None:
         tx.add(table.RENEW, targets=(fact_id,), at=kept.reverified_at)

@@ -79,7 +79,11 @@ class Snapshot:
         """Each version, with a live one to name it. A fact with no live version is left out whole, name included."""
         for columns in self._db.execute(_LAST_VERSIONS, (self._caller.tenant,)):
             last = Row(*columns)
-            versions = table.select(self._db, "subject = ? ORDER BY row", last.subject) if last.supersedes else [last]
+            versions = [last]
+            if last.version > 1 or last.placing:
+                # A reader takes the last version for the newest, and sync may have added older ones after it.
+                newest = table.latest_of(self._db, last.subject).row
+                versions = table.select(self._db, "subject = ? ORDER BY row = ?, row", last.subject, newest)
             name = next((row for row in versions if not row.deleted), None)
             if name is None or not name.visible_to(self._caller):
                 continue
