@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from corecruxd.wire.base import MAX_BULK_BODY_BYTES, Count, Empty, Message, Route, Unit
 from corecruxd.wire.facts import Horizon
@@ -172,8 +172,8 @@ class Status(SyncStatus, kw_only=True):
     collection_push_cursor_count: int
     tenant_manifest_supported: bool
     local_fact_count: int
-    refused: list[Refusal] = []
-    conflicts: list[Conflict] = []
+    refused: list[Refusal] = field(default_factory=list)
+    conflicts: list[Conflict] = field(default_factory=list)
 
 
 class Preview(Message, kw_only=True):

@@ -154,7 +154,8 @@ def put_meta(body: Body) -> dict[str, Any] | None:
 
 def body_of(row: Row) -> Body:
     copied = {name: getattr(row, name) for name in Body.__struct_fields__}
-    return Body(**copied | {"horizon": HORIZONS[row.horizon], "pinned_by_agent": bool(row.pinned_by_agent)})
+    copied.update(horizon=HORIZONS[row.horizon], pinned_by_agent=bool(row.pinned_by_agent))
+    return Body(**copied)
 
 
 def select(db: sqlite3.Connection, condition: str, *parameters: Any) -> list[Row]:
@@ -178,7 +179,9 @@ def latest_of(db: sqlite3.Connection, subject: str) -> Row:
 
 _NEWEST = f"NOT placing & {LATE} ORDER BY row DESC LIMIT 1"
 _decode_body = msgspec.json.Decoder(Body).decode
-_HEADER_COLUMNS = "row, fact_id, subject, version, supersedes, stored_at, receipt_id, clock, placing, realm, peer, state"
+_HEADER_COLUMNS = (
+    "row, fact_id, subject, version, supersedes, stored_at, receipt_id, clock, placing, realm, peer, state"
+)
 _NEXT_ROW = "(SELECT coalesce(max(row), -1) + 1 FROM facts)"
 _INSERT_ERASED = f"INSERT INTO facts ({_HEADER_COLUMNS}) VALUES ({_NEXT_ROW}{', ?' * 11})"
 _INSERT = f"""INSERT INTO facts ({_HEADER_COLUMNS}, tenant, owner, actor, entity, key, confidence, horizon,
@@ -283,7 +286,9 @@ def _peer(header: Header) -> str | None:
 def _mark(changes: Changes, entry: Entry, aspect: Aspect, fact_ids: Sequence[str], value: int = 0) -> None:
     header, db = entry.header, changes.db
     for fact_id in fact_ids:
-        if found := db.execute("SELECT row, subject FROM facts WHERE fact_id = ? AND realm NOTNULL", (fact_id,)).fetchone():
+        if found := db.execute(
+            "SELECT row, subject FROM facts WHERE fact_id = ? AND realm NOTNULL", (fact_id,)
+        ).fetchone():
             key = (aspect, _marked_id(aspect, fact_id, found[1]))
             before = db.execute("SELECT clock FROM fact_marks WHERE aspect = ? AND id = ?", key).fetchone()
             clock = (header.meta or {}).get("clock", max(header.time, before[0] + 1) if before else header.time)

@@ -13,6 +13,7 @@ from corecruxd.core.times import format_time
 from corecruxd.domains.access.gate import Gate
 from corecruxd.domains.facts import lookup
 from corecruxd.domains.status.updates import Updates, UpdateStatus
+from corecruxd.domains.sync.runner import Runner
 from corecruxd.journal.entry import new_id
 from corecruxd.journal.signing import fingerprint
 from corecruxd.recall.columns import DELETED, RESERVED, SUPERSEDED
@@ -22,14 +23,6 @@ from corecruxd.wire.base import Count, Empty, Message
 
 # An installed package carries no commit id.
 _COMMIT = "unknown"
-_SYNC = wire.SyncStatus(
-    mode="local_only",
-    configured=False,
-    background_sync_enabled=False,
-    degraded=False,
-    degraded_reason=None,
-    api_key_configured=False,
-)
 
 operation = Operations()
 
@@ -81,7 +74,7 @@ def version(call: Call, request: Empty) -> wire.Version:
         mcp_port=call.settings.mcp_port,
         auth_mode=call.settings.auth_mode,
         features={"mcp": True, "text_search": True, "memory_panel": call.settings.feature_memory_panel, **optional},
-        sync=_SYNC,
+        sync=call.store.view(Runner).summary(),
         rails={
             "device": call.settings.device_grant_enabled,
             "tailscale": call.settings.ts_identity_enabled,
@@ -115,21 +108,6 @@ def admin_version(call: Call, request: Empty) -> wire.AdminVersion:
 def get_agent_identity(call: Call, request: Empty) -> ToolReply:
     """The name that your writes are recorded under."""
     return ToolReply(call.caller.actor or "anonymous")
-
-
-@operation(READ, tool=Tool("sync_status"))
-def sync_status(call: Call, request: Empty) -> dict[str, Any]:
-    """Whether this store exchanges facts with another daemon."""
-    return msgspec.structs.asdict(_SYNC) | {
-        **dict.fromkeys(("remote_url", "last_pull_at", "last_push_at")),
-        **dict.fromkeys(
-            ("pull_count", "push_count", "collection_pull_cursor_count", "collection_push_cursor_count"), 0
-        ),
-        "platform_online": False,
-        "tenant_manifest_supported": False,
-        "onboarding_hint": "Everything is stored on this daemon, and needs no other service.",
-        "local_fact_count": _fact_count(call),
-    }
 
 
 @operation(READ, tool=Tool("update_status"))

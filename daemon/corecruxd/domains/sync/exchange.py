@@ -17,7 +17,12 @@ from corecruxd.wire import sync as wire
 
 class Exchange:
     def __init__(self, store: Store, link: Link, state: Progress, page_records: int = wire.PAGE_RECORDS) -> None:
-        self._call, self._link, self._state, self._page_records = store.reader(LOCAL_OPERATOR), link, state, page_records
+        self._call, self._link, self._state, self._page_records = (
+            store.reader(LOCAL_OPERATOR),
+            link,
+            state,
+            page_records,
+        )
         self._own_id = store.journal.position.store
         self.step = "hello"
         self.run = wire.Run(
@@ -115,7 +120,8 @@ class Exchange:
                 raise
             if half := len(records) // 2:
                 await self._send(records[:half])
-                return await self._send(records[half:])
+                await self._send(records[half:])
+                return
             refusal = wire.Refusal(fact_id=records[0].id, reason=failure.reason)
             merged = wire.Merged(changed=0, conflicts=0, refused=[refusal], erased=[], anchor=None)
         sent = {record.id for record in records}

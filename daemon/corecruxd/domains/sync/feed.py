@@ -141,7 +141,8 @@ def record_of(call: Call, realm: str, row: Row) -> wire.Record:
         record.deleted_clock = clock_of("deleted") or row.stored_at
         return record
     fields = {name: getattr(row, name) for name in wire.Content.__struct_fields__}
-    record.content = wire.Content(**fields | {"horizon": HORIZONS[row.horizon]})
+    fields["horizon"] = HORIZONS[row.horizon]
+    record.content = wire.Content(**fields)
     record.renewed_clock = clock_of("renewed")
     if row.current:
         record.pin, record.pin_clock = table.pin_level(row.pinned, bool(row.pinned_by_agent)), clock_of("pin") or 0

@@ -47,7 +47,7 @@ class Pin(NamedTuple):
 
 async def merge(tx: Transaction, peer: str, records: Sequence[Any], direction: Literal["pull", "push"]) -> Merged:
     job = _Merge(tx, peer, pushed=direction == "push")
-    refused, erased, awaiting = [], [], []
+    refused, erased, awaiting = list[Refusal](), list[str](), list[Record]()
     parents = {raw["parent"] for raw in records if isinstance(raw, dict) and isinstance(raw.get("parent"), str)}
     for raw in records:
         try:
@@ -97,8 +97,9 @@ class _Merge:
         if record.content and not row.deleted:
             self._renew(record, row)
         if record.content and not record.superseded_by:
-            self._pin(record, table.latest_of(self.tx.db, row.subject))
-        query = "SELECT max(receipt_id) FROM fact_marks WHERE aspect IN ('deleted', 'renewed', 'retired', 'conflict') AND id = ?"
+            self._pin(record, table.latest_of(self.tx.db, row.subject), is_new=known is None)
+        query = """SELECT max(receipt_id) FROM fact_marks
+            WHERE aspect IN ('deleted', 'renewed', 'retired', 'conflict') AND id = ?"""
         (marked,) = self.tx.db.execute(query, (record.id,)).fetchone()
         self.anchor = max(self.anchor or "", row.receipt_id, marked or "")
 
@@ -182,7 +183,7 @@ class _Merge:
         if (clock := record.renewed_clock) is not None and (mark is None or clock > mark.clock):
             self._add(table.RENEW, targets=(row.fact_id,), at=self._past(max(clock, 0)), meta={"clock": clock})
 
-    def _pin(self, record: Record, last: Row) -> None:
+    def _pin(self, record: Record, last: Row, *, is_new: bool) -> None:
         """The later pin or unpin wins, and goes to whichever version is current."""
         if not (last.current and sharing.may_leave(self.tx, self.realm, last)):
             return
@@ -192,7 +193,8 @@ class _Merge:
         best = max(theirs, ours)
         if self.pushed and self.tx.caller.is_agent and ours.level == PERSON_PIN and best != ours:
             best = Pin(theirs.clock + 1, PERSON_PIN)
-        if best != shown or best != ours:
+        # A new version's writer may have missed an unpin that was made while no version was current.
+        if best != shown or best != ours or (is_new and best != theirs):
             self._set_pin(last, best, agreed=best == theirs and last.fact_id == record.id)
         elif mark:
             self.anchor = max(self.anchor or "", mark.receipt_id)

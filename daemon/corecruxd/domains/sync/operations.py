@@ -59,7 +59,9 @@ async def _wait_for(call: Call, run_id: str) -> wire.Run:
 async def start_sync(call: Call, request: wire.Start) -> wire.Run:
     """Exchange shared facts with the team daemon. Until the run is finished, ask for it again by its id."""
     if not _is_synced(call):
-        raise Problem(409, f"Sync is not set up here. Run {CONFIGURE} with the team daemon's URL.", "SYNC_NOT_CONFIGURED")
+        raise Problem(
+            409, f"Sync is not set up here. Run {CONFIGURE} with the team daemon's URL.", "SYNC_NOT_CONFIGURED"
+        )
     return await _wait_for(call, call.store.view(Runner).start(call.store, request))
 
 

@@ -31,7 +31,9 @@ async def sync_hello(call: Call, request: wire.Hello) -> wire.Welcome:
         may_push=caller.may(WRITE),
         expires_at=caller.expires_at,
         continuous=continuous,
-        waiting=await feed.count(call, cursor, lambda _, peer: not peer or peer != request.store_id) if request.count else None,
+        waiting=await feed.count(call, cursor, lambda _, peer: not peer or peer != request.store_id)
+        if request.count
+        else None,
     )
 
 
