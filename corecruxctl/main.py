@@ -5,6 +5,7 @@ line on stderr. Either way stdout keeps its one JSON document.
 """
 
 import contextlib
+import gc
 import io
 import itertools
 import os
@@ -34,7 +35,16 @@ class _Stdout(io.TextIOWrapper):
         return super().write(text)
 
 
+def _start_quickly() -> None:
+    # Imports make many objects and next to no garbage.
+    gc.set_threshold(100_000)
+    # httpx would load these if it found them, for its own command line and for a runtime that we never use.
+    for unused in ("httpx._main", "trio"):
+        sys.modules.setdefault(unused, None)  # type: ignore[arg-type]
+
+
 def main() -> NoReturn:
+    _start_quickly()
     args = sys.argv[1:]
     as_json = "--json" in itertools.takewhile(lambda word: word != "--", args)
     stdout = _open_streams(as_json)
@@ -57,6 +67,8 @@ def main() -> NoReturn:
                 print(safe("".join(traceback.format_exception(error))), end="", file=sys.stderr)
             print(f"error: {one_line(failure.message)}", file=sys.stderr)
     _drop_unwritable_output()
+    # Spares the collection of every module on the way out.
+    gc.freeze()
     sys.exit(exit_code)
 
 
