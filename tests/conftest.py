@@ -1,3 +1,4 @@
+import contextlib
 import os
 
 import pytest
@@ -13,6 +14,52 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 INHERITED = ("XDG_", "CLAUDE_", "CODEX_", "GEMINI_", "ANTHROPIC_", "CRUX_", "CORECRUXD_", "DBUS_")
+ON_BOTH_LOGS = ("store", "api")
+
+
+def pytest_addoption(parser):
+    help = "Run every daemon's journal here. Default: a file, and both for tests/store and tests/api."
+    parser.addoption("--log", choices=("file", "postgres"), help=help)
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "file_log: concerns the journal's file, so never runs on PostgreSQL")
+
+
+def pytest_generate_tests(metafunc):
+    test, chosen = metafunc.definition, metafunc.config.getoption("log")
+    folder = test.path.parent.name
+    if "log" not in metafunc.fixturenames or folder == "postgres" or test.get_closest_marker("file_log"):
+        return
+    # The conformance suite tests the protocol alone, and is slow.
+    if chosen or (folder in ON_BOTH_LOGS and test.path.stem != "test_mcp_conformance"):
+        metafunc.parametrize("log", [chosen] if chosen else ["file", "postgres"], indirect=True, scope="module")
+
+
+@pytest.fixture(scope="module")
+def log(request):
+    return getattr(request, "param", "file")
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """One for each worker, started when a test first needs it."""
+    from tests.support.postgres import Cluster
+
+    with contextlib.closing(Cluster()) as started:
+        yield started
+
+
+@pytest.fixture
+def database(cluster):
+    with cluster.database() as created:
+        yield created
+
+
+@pytest.fixture
+def log_settings(log, request):
+    """For a store that a test opens in its own process."""
+    return request.getfixturevalue("database").settings if log == "postgres" else {}
 
 
 @pytest.fixture(autouse=True)
@@ -25,8 +72,10 @@ def scratch_environment(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def machine(tmp_path):
+def machine(tmp_path, log, request):
     machine = Machine(tmp_path / "home")
+    if log == "postgres":
+        machine.env |= request.getfixturevalue("database").env
     yield machine
     machine.close()
 
@@ -38,8 +87,11 @@ def daemon(machine):
 
 
 @pytest.fixture(scope="module")
-def shared_daemon(tmp_path_factory):
+def shared_daemon(tmp_path_factory, log, request):
     """One daemon for a whole module, for tests that keep to entities of their own."""
     machine = Machine(tmp_path_factory.mktemp("shared") / "home")
-    yield machine.serve()
-    machine.close()
+    with contextlib.ExitStack() as stack:
+        if log == "postgres":
+            machine.env |= stack.enter_context(request.getfixturevalue("cluster").database()).env
+        stack.callback(machine.close)
+        yield machine.serve()

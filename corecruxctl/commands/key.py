@@ -73,6 +73,7 @@ def rotate(
 
 def _current(data_dir: Path | None, url: str | None, token: str | None) -> "Keys":
     from corecruxctl.client.http import connect
+    from corecruxctl.localdaemon import place
     from corecruxd import offline
     from corecruxd.wire.base import Empty
     from corecruxd.wire.integrity import GET_KEYS
@@ -82,7 +83,7 @@ def _current(data_dir: Path | None, url: str | None, token: str | None) -> "Keys
             return client.call(GET_KEYS, Empty())
     if url is not None:
         raise UsageError("Give --url or --data-dir, not both.")
-    return offline.store_keys(data_dir)
+    return offline.store_keys(data_dir, place.settings_if_sound())
 
 
 def _print(keys: "Keys") -> None:

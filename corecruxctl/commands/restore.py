@@ -9,6 +9,7 @@ import typer
 
 from corecruxctl.commands.backup import describe
 from corecruxctl.commands.options import DryRun, Json, Yes, new_app
+from corecruxctl.errors import CommandError
 from corecruxctl.output import confirm, note, plural, print_fields, print_json, progress, say
 
 if TYPE_CHECKING:
@@ -48,6 +49,11 @@ def restore(
     from corecruxctl.localdaemon import place
     from corecruxd import offline
 
+    if data_dir is None and (settings := place.settings_if_sound()) and settings.database_url:
+        raise CommandError(
+            "This machine's store lives in PostgreSQL, so nothing was changed. Restore with --data-dir NEW, "
+            "then move NEW into an empty database with `corecruxctl store migrate --to postgres --data-dir NEW`."
+        )
     with progress() as show:
         done = offline.restore_backup(
             Path(os.path.expanduser(file)),

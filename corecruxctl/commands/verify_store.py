@@ -76,7 +76,7 @@ def verify_store(
         report = _ask_daemon(url, token, options)
     else:
         with progress() as show:
-            report = offline.verify_store(data_dir or place.data_dir(), options, show)
+            report = offline.verify_store(data_dir or place.data_dir(), options, show, place.settings_if_sound())
     print_json(report) if as_json else _print(report)
     if not report.ok:
         raise typer.Exit(1)
@@ -114,11 +114,11 @@ def print_findings(findings: "list[Finding]", total: int) -> None:
 
 
 def _print(report: "Report") -> None:
-    counts = report.counts
+    counts, where = report.counts, report.database or report.data_dir
     if report.ok:
-        say(f"OK: {plural(counts.entries, 'entry', 'entries')} verified in {report.data_dir}")
+        say(f"OK: {plural(counts.entries, 'entry', 'entries')} verified in {where}")
     else:
-        say(f"FAILED: {plural(counts.findings, 'finding')} in {report.data_dir}")
+        say(f"FAILED: {plural(counts.findings, 'finding')} in {where}")
         print_findings(report.findings, counts.findings)
     if report.store:
         say()

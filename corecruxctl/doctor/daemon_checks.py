@@ -130,12 +130,12 @@ class DaemonChecks:
     def store(self) -> str:
         """The local store is read from disk, since damage is one reason for a daemon to be down."""
         if self.is_local and offline.has_store(data_dir := place.data_dir()):
-            report = offline.verify_store(data_dir, VerifyOptions(), lambda _: None)
+            report = offline.verify_store(data_dir, VerifyOptions(), lambda _: None, place.settings_if_sound())
             if not report.ok:
                 first = report.findings[0].detail if report.findings else "it does not verify"
                 fix = "See `corecruxctl verify-store`, then restore a backup or run `corecruxctl repair-store`."
-                raise Fault(f"{data_dir}: {first}", fix)
-            return f"verified {plural(report.counts.entries, 'entry', 'entries')} in {data_dir}"
+                raise Fault(f"{report.database or data_dir}: {first}", report.next_steps[0] if report.database else fix)
+            return f"verified {plural(report.counts.entries, 'entry', 'entries')} in {report.database or data_dir}"
         if self.is_local:
             raise Skip("there is no store here yet")
         raise Skip(f"not on this machine; an admin can run `corecruxctl verify-store --url {self.url}`")

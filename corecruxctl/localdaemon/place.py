@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+from corecruxctl.errors import CommandError
 from corecruxctl.localdaemon import process, record
 from corecruxctl.localdaemon.plan import is_set, resolve
+from corecruxd import offline
 
 
 def data_dir() -> Path:
@@ -12,3 +14,16 @@ def data_dir() -> Path:
     plan = resolve(last)
     running = None if is_set("CORECRUXD_DATA_DIR") else process.find(last, plan)
     return running.data_dir if running else plan.data_dir
+
+
+def settings() -> offline.Settings:
+    """What the local daemon's next start would use."""
+    return resolve(record.load()).settings
+
+
+def settings_if_sound() -> offline.Settings | None:
+    """For commands that read a data directory, which a bad setting must not keep from a store in a file."""
+    try:
+        return settings()
+    except CommandError:
+        return None

@@ -79,11 +79,14 @@ def _run(settings: Settings) -> None:
 
 async def _serve(settings: Settings, sockets: list[socket.socket]) -> None:
     from corecruxd.api import server
-    from corecruxd.core.store import Store
+    from corecruxd.core.replica import Replica, open_store
     from corecruxd.domains import DOMAINS, MODEL
 
-    store = Store(settings, MODEL, DOMAINS)
+    store = open_store(settings, MODEL, DOMAINS)
     try:
+        if isinstance(store, Replica):
+            logger.info("The journal is in %s", store.database.place)
+            store.follow()
         for domain in DOMAINS:
             # On a full disk the daemon still serves reads; /readyz tells of the failed write.
             with contextlib.suppress(Problem):

@@ -34,6 +34,7 @@ def test_sigkill_right_after_each_acknowledgement(machine):
     assert stored_values(machine.serve()) == {f"k{number}": f"v{number}" for number in range(6)}
 
 
+@pytest.mark.file_log
 @pytest.mark.parametrize("value_bytes", [10, 200_000], ids=["the tables fill first", "large values"])
 def test_a_full_disk_fails_the_write_and_readiness_then_recovers(machine, value_bytes):
     daemon = machine.serve()
@@ -57,6 +58,7 @@ def test_a_full_disk_fails_the_write_and_readiness_then_recovers(machine, value_
     assert stored_values(machine.serve()) == acknowledged | {"after": "room again"}
 
 
+@pytest.mark.file_log
 def test_writes_fail_once_the_journal_is_replaced_underneath(machine, daemon):
     journal = machine.data_dir / "journal.jsonl"
     content = journal.read_bytes()

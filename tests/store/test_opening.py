@@ -140,7 +140,7 @@ def test_a_newer_release_s_store_is_refused_untouched(tmp_path, kind, meta, head
     assert snapshot(tmp_path) == before
 
 
-def test_a_failed_write_leaves_its_neighbours_in_the_commit_whole(tmp_path):
+def test_a_failed_write_leaves_its_neighbours_in_the_commit_whole(tmp_path, log_settings):
     import asyncio
 
     async def together(store):
@@ -151,13 +151,13 @@ def test_a_failed_write_leaves_its_neighbours_in_the_commit_whole(tmp_path):
             *writes, store.start("put_fact", entity="e", key="other", value="kept"), return_exceptions=True
         )
 
-    with LocalStore(tmp_path) as store:
+    with LocalStore(tmp_path, **log_settings) as store:
         outcomes = store.loop.run_until_complete(together(store))
         assert [getattr(outcome, "status", 201) for outcome in outcomes] == [201, 400, 409, 409, 201]
         assert store.values() == ["0", "kept"]
     assert (tmp_path / "journal.jsonl").read_bytes().count(b'"sig"') == 2
     shutil.rmtree(tmp_path / "derived")
-    with LocalStore(tmp_path) as store:
+    with LocalStore(tmp_path, **log_settings) as store:
         assert store.values() == ["0", "kept"]
 
 
@@ -193,8 +193,11 @@ def test_the_frozen_store_follows_the_documented_format():
 
 
 @pytest.mark.parametrize("name", ["store-format-1", "store-format-1-maintained"])
-def test_a_frozen_store_opens_whole_and_takes_writes(machine, name):
+def test_a_frozen_store_opens_whole_and_takes_writes(machine, log, name):
     shutil.copytree(FIXTURES / name, machine.data_dir)
+    if log == "postgres":
+        machine.ctl("store", "migrate", "--to", "postgres", "--yes")
+        shutil.rmtree(machine.data_dir)
     daemon = machine.serve()
     for request in json.loads((FIXTURES / f"{name}.expected.json").read_text("utf-8")):
         assert_holds(daemon.get(request["path"], **request["params"]), request["reply"])
@@ -202,6 +205,7 @@ def test_a_frozen_store_opens_whole_and_takes_writes(machine, name):
     machine.ctl("verify-store", "--strict")
 
 
+@pytest.mark.file_log
 def test_frozen_backups_packs_and_receipts_still_open(machine):
     machine.ctl("receipt", "verify", FIXTURES / "receipt-v1.json")
     machine.ctl("restore", FIXTURES / "backup-v1.tar.gz")

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from corecruxd.auth.caller import LOCAL_OPERATOR
-from corecruxd.core.store import Store
+from corecruxd.core.replica import Replica, open_store
 from corecruxd.domains import DOMAINS, MODEL, OPERATIONS
 from corecruxd.settings import Settings
 
@@ -18,7 +18,7 @@ class LocalStore:
         self.data_dir = Path(data_dir)
         self.data_dir.mkdir(parents=True, exist_ok=True)
         self.settings = Settings(data_dir=str(data_dir), **settings)
-        self.store = Store(self.settings, MODEL, DOMAINS)
+        self.store = open_store(self.settings, MODEL, DOMAINS)
         self.loop = asyncio.new_event_loop()
 
     def __enter__(self):
@@ -29,7 +29,12 @@ class LocalStore:
 
     def start(self, operation_name, caller=LOCAL_OPERATOR, /, **fields):
         operation = BY_NAME[operation_name]
-        return operation.run(self.store, caller, msgspec.convert(fields, operation.request))
+        return self._run(operation, caller, msgspec.convert(fields, operation.request))
+
+    async def _run(self, operation, caller, request):
+        if isinstance(self.store, Replica) and not operation.in_transaction:
+            await self.store.refresh()
+        return await operation.run(self.store, caller, request)
 
     def call(self, operation_name, caller=LOCAL_OPERATOR, /, **fields):
         return self.loop.run_until_complete(self.start(operation_name, caller, **fields))

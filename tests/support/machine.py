@@ -81,10 +81,13 @@ class Machine:
 
     def serve(self, *, preexec_fn=None, **env):
         """Start `corecruxd` in the foreground, with extra variables, and wait until it answers."""
-        daemon = Daemon(self, env, preexec_fn)
-        self._daemons.append(daemon)
+        daemon = self.launch(preexec_fn=preexec_fn, **env)
         daemon.wait_ready()
         return daemon
+
+    def launch(self, *, preexec_fn=None, **env):
+        self._daemons.append(Daemon(self, env, preexec_fn))
+        return self._daemons[-1]
 
     def close(self):
         for daemon in self._daemons:

@@ -11,6 +11,7 @@ from starlette.types import Message, Receive, Scope, Send
 
 from corecruxd.api import activate
 from corecruxd.api.exchange import Disconnected, send_json, send_problem
+from corecruxd.api.freshness import Freshness
 from corecruxd.api.http import Endpoint, Router, endpoint_for
 from corecruxd.api.limits import Limits
 from corecruxd.api.mcp import McpServer
@@ -20,9 +21,11 @@ from corecruxd.api.schemas import openapi
 from corecruxd.api.stream import serve_events
 from corecruxd.auth.caller import PUBLIC, READ, SIGNED_IN, STRANGER, Caller
 from corecruxd.auth.peers import Connection, connection_from
+from corecruxd.core.replica import Replica, unavailable
 from corecruxd.core.store import Store
 from corecruxd.domains.access.gate import Gate
 from corecruxd.domains.infra.presence import Presence
+from corecruxd.journal.errors import DatabaseRefused
 from corecruxd.wire.infra import MACHINE_HEADER
 from corecruxd.wire.problems import Problem
 
@@ -35,6 +38,7 @@ logger = logging.getLogger(__name__)
 class Application:
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._freshness = Freshness(store) if isinstance(store, Replica) else None
         self._gate = store.view(Gate)
         self._limits = Limits(store.settings)
         self._metrics = Metrics(store)
@@ -99,6 +103,8 @@ class Application:
                 return await endpoint.serve(await self._caller(endpoint, connection), scope, receive, send)
 
     async def _caller(self, endpoint: Endpoint, connection: Connection) -> Caller:
+        if self._freshness:
+            await self._freshness.before(endpoint.path)
         try:
             caller = await self._gate.identify(self._store.db, connection, over_mcp=endpoint.path == "/mcp")
         except Problem:
@@ -120,6 +126,8 @@ class Application:
     def _as_problem(self, error: Exception, request_id: str) -> Problem:
         if isinstance(error, Problem):
             return error
+        if isinstance(error, DatabaseRefused):
+            return unavailable(str(error))
         if isinstance(error, TimeoutError):
             seconds = self._store.settings.request_timeout_seconds
             detail = f"The request took more than {seconds} s; a write may or may not have been stored."

@@ -53,7 +53,14 @@ async def purge(job: Job) -> None:
         path.unlink()
     if not is_due(store):
         return
-    await _rewrite_journal(job)
+    query = "SELECT CAST(record AS BLOB) FROM unpurged"
+    await rewrite_files(job, await query_aside(store, lambda db: {row[0] for row in db.execute(query)}))
+    await store.write(job.caller, lambda tx: tx.add(derived.PURGED))
+
+
+async def rewrite_files(job: Job, erased: set[bytes]) -> None:
+    store = job.store
+    await _rewrite_journal(job, erased)
     job.progress = "Rewriting the tables"
     await _copy_tables(store)
     job.progress = "Rewriting the indexes"
@@ -61,7 +68,6 @@ async def purge(job: Job) -> None:
         pending = [work for view in store.views if (work := view.purge(store))]
     for work in pending:
         await work
-    await store.write(job.caller, lambda tx: tx.add(derived.PURGED))
 
 
 async def off_loop(work: Callable[[], T], interrupt: Callable[[], None] = lambda: None) -> T:
@@ -85,11 +91,8 @@ def _database(store: Store) -> Path:
     return derived.database_path(store.journal.data_dir / derived.DIRECTORY)
 
 
-async def _rewrite_journal(job: Job) -> None:
+async def _rewrite_journal(job: Job, erased: set[bytes]) -> None:
     store, log, pacer = job.store, job.store.journal.log, Pacer()
-    erased = await query_aside(
-        store, lambda db: {row[0] for row in db.execute("SELECT CAST(record AS BLOB) FROM unpurged")}
-    )
     rewrite = Rewrite(log.path, erased)
     # `log.size` may include a commit that can still be taken back, unless the store is at rest.
     async with store.turn:

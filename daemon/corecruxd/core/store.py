@@ -19,8 +19,11 @@ from corecruxd.core.events import EventHub
 from corecruxd.core.fold import Changes, View
 from corecruxd.journal.chain import Position
 from corecruxd.journal.commit import Commit, now_micros
+from corecruxd.journal.entry import Entry
 from corecruxd.journal.errors import AppendFailed
 from corecruxd.journal.journal import Journal, begin_reading, replay
+from corecruxd.journal.marker import is_replica, needs_database
+from corecruxd.journal.signing import Signer
 from corecruxd.settings import Settings
 from corecruxd.wire.problems import Problem
 
@@ -82,7 +85,7 @@ class Store:
         self.events = EventHub()
         self.activity = Activity()
         self.write_error: str | None = None
-        self.journal, self._write_db = load_state(Path(settings.data_dir), model)
+        self.journal, self._write_db = self._load()
         directory = self.journal.data_dir / derived.DIRECTORY
         # Shows only what is durable.
         self.db = derived.connect(derived.database_path(directory))
@@ -145,22 +148,33 @@ class Store:
         except OSError as error:
             logger.warning("Cannot write the head file: %s", error.strerror)
 
+    def _load(self) -> tuple[Journal, sqlite3.Connection]:
+        if is_replica(data_dir := Path(self.settings.data_dir)):
+            raise needs_database(data_dir)
+        return load_state(data_dir, self.model)
+
     async def _drain(self) -> None:
         while self._queue:
             async with self.turn:
                 await self._answer_waiting_writes()
-                if self._since_checkpoint >= _ENTRIES_PER_CHECKPOINT or self.write_error:
-                    self._since_checkpoint = 0
-                    with contextlib.suppress(sqlite3.Error):
-                        await self.on_disk(lambda: self._write_db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall())
+                await self._checkpoint_if_due()
+
+    async def _checkpoint_if_due(self) -> None:
+        if self._since_checkpoint >= _ENTRIES_PER_CHECKPOINT or self.write_error:
+            await self._checkpoint()
+
+    async def _checkpoint(self) -> None:
+        self._since_checkpoint = 0
+        with contextlib.suppress(sqlite3.Error):
+            await self.on_disk(lambda: self._write_db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall())
 
     async def _answer_waiting_writes(self) -> None:
         outcomes: list[tuple[asyncio.Future[Any], Any]] = []
         try:
             await self._commit_waiting_writes(outcomes)
         except Exception as error:
-            failure = self._fail(error)
-            outcomes = [(reply, failure) for reply, _ in outcomes]
+            if failure := self._fail(error):
+                outcomes = [(reply, failure) for reply, _ in outcomes]
         for reply, outcome in outcomes:
             if not reply.done():
                 reply.set_exception(outcome) if isinstance(outcome, Exception) else reply.set_result(outcome)
@@ -180,13 +194,24 @@ class Store:
         if not commit.entries:
             db.rollback()
             return
-        reveals = [await self._views[view].stage(db, rows) for view, rows in changes.touched.items()]
+        reveals = await self._stage(changes)
         end = commit.seal(self.journal.signer)
         signer = self.journal.signer_at(end)
+        await self._append(commit, end, signer)
+        self._reveal(commit.entries, changes, reveals, end, signer)
+
+    async def _stage(self, changes: Changes) -> list[Callable[[], None]]:
+        return [await self._views[view].stage(changes.db, rows) for view, rows in changes.touched.items()]
+
+    async def _append(self, commit: Commit, end: Position, signer: Signer) -> None:
         await self.on_disk(lambda: self.journal.append(commit))
-        # No await from here on: readers see the tables, the views and the position change together.
+
+    def _reveal(
+        self, entries: list[Entry], changes: Changes, reveals: list[Callable[[], None]], end: Position, signer: Signer
+    ) -> None:
+        """Never awaits: readers see the tables, the views and the position change together."""
         try:
-            derived.commit_at(db, end)
+            derived.commit_at(changes.db, end)
         except sqlite3.Error:
             self.journal.log.retract()
             raise
@@ -195,8 +220,8 @@ class Store:
         for reveal in reveals:
             reveal()
         self.events.publish(changes.events)
-        self.activity.add(len(commit.entries))
-        self._since_checkpoint += len(commit.entries)
+        self.activity.add(len(entries))
+        self._since_checkpoint += len(entries)
         self._head_timer = self._head_timer or asyncio.get_running_loop().call_later(_HEAD_SECONDS, self._head_is_due)
 
     async def _run(self, write: _Write, changes: Changes, commit: Commit) -> Any:
@@ -216,7 +241,8 @@ class Store:
         changes.db.execute("RELEASE plan")
         return outcome
 
-    def _fail(self, error: Exception) -> Problem:
+    def _fail(self, error: Exception) -> Problem | None:
+        """What to tell the commit's writers; None if their writes stand all the same."""
         with contextlib.suppress(sqlite3.Error):
             self._write_db.rollback()
         expected = isinstance(error, AppendFailed | sqlite3.OperationalError)

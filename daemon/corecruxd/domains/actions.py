@@ -7,12 +7,14 @@ import sqlite3
 from pathlib import Path
 
 import msgspec
+from blake3 import blake3
 
 from corecruxd.auth.caller import ADMIN_READ, ADMIN_WRITE, Caller
 from corecruxd.core.call import Call
 from corecruxd.core.fold import Changes, View
 from corecruxd.core.jobs import Job, JobType
 from corecruxd.core.operations import Domain, Operations
+from corecruxd.core.replica import Replica
 from corecruxd.core.store import Store
 from corecruxd.core.text import check_name, check_short, shorten
 from corecruxd.journal.commit import now_micros
@@ -25,6 +27,8 @@ from corecruxd.wire.problems import Problem
 STATE = "action.state"
 _MOST_REMEMBERED = 100
 _MOST_RUNNING = 8
+# A replica's note of a running action lapses this long after it was last renewed, and of an ended one much later.
+_RUNNING_SECONDS, _ENDED_SECONDS = 20, 86_400
 _INTERRUPTED = "The daemon stopped before this finished. Submit it again."
 
 logger = logging.getLogger(__name__)
@@ -37,6 +41,7 @@ class Running(View):
     def __init__(self, db: sqlite3.Connection, directory: Path, settings: Settings) -> None:
         self.actions: dict[str, tuple[wire.Action, Job]] = {}
         self.tasks: set[asyncio.Task[None]] = set()
+        self._telling: set[asyncio.Task[None]] = set()
 
     def start(self, action: wire.Action, kind: JobType, job: Job, params: msgspec.Struct) -> None:
         ended = [name for name, (other, _) in self.actions.items() if other.finished_at_unix_ms]
@@ -50,6 +55,11 @@ class Running(View):
     async def _run(self, action: wire.Action, kind: JobType, job: Job, params: msgspec.Struct) -> None:
         action.status, action.started_at_unix_ms = "running", now_micros() // 1000
         ended = msgspec.structs.replace(action, status="failed")
+        over = asyncio.Event()
+        if isinstance(job.store, Replica):
+            telling = asyncio.create_task(self._tell_others(job.store, action.action_id, over))
+            self._telling.add(telling)
+            telling.add_done_callback(self._telling.discard)
         try:
             if not kind.read_only:
                 await _record(job, action)
@@ -72,11 +82,38 @@ class Running(View):
             with contextlib.suppress(Problem):
                 await _record(job, ended)
         self.actions[action.action_id] = (ended, job)
+        over.set()
+
+    def shown(self, action_id: str) -> wire.Action | None:
+        if action_id not in self.actions:
+            return None
+        action, job = self.actions[action_id]
+        return msgspec.structs.replace(action, progress=job.progress if action.status == "running" else None)
+
+    async def _tell_others(self, store: Replica, action_id: str, over: asyncio.Event) -> None:
+        """Whoever polls may reach any replica."""
+        while action := self.shown(action_id):
+            seconds = _ENDED_SECONDS if action.finished_at_unix_ms else _RUNNING_SECONDS
+            try:
+                await store.notes.put(_note(action_id), msgspec.json.encode(action), seconds)
+            except StoreError:
+                await asyncio.sleep(1)
+                continue
+            if action.finished_at_unix_ms:
+                return
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(1):
+                    await over.wait()
 
     async def close(self) -> None:
-        for task in self.tasks:
+        tasks = self.tasks | self._telling
+        for task in tasks:
             task.cancel()
-        await asyncio.gather(*self.tasks, return_exceptions=True)
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+
+def _note(action_id: str) -> str:
+    return f"action {blake3(action_id.encode()).hexdigest(16)}"
 
 
 async def _record(job: Job, action: wire.Action) -> None:
@@ -89,21 +126,24 @@ def _fold(changes: Changes, entry: Entry) -> None:
         changes.db.execute("INSERT OR REPLACE INTO actions VALUES (?, ?)", (action_id, entry.body))
 
 
-def _find(call: Call, action_id: str) -> wire.Action | None:
-    if live := call.store.view(Running).actions.get(action_id):
-        action, job = live
-        return msgspec.structs.replace(action, progress=job.progress if action.status == "running" else None)
-    for (body,) in call.db.execute("SELECT body FROM actions WHERE id = ?", (action_id,)).fetchall():
-        action = msgspec.json.decode(body, type=wire.Action)
-        return (
-            action
-            if action.finished_at_unix_ms
-            else msgspec.structs.replace(action, status="failed", error=_INTERRUPTED)
-        )
-    return None
+async def _find(call: Call, action_id: str) -> wire.Action | None:
+    store = call.store
+    if live := store.view(Running).shown(action_id):
+        return live
+    found = call.db.execute("SELECT body FROM actions WHERE id = ?", (action_id,)).fetchone()
+    action = msgspec.json.decode(found[0], type=wire.Action) if found else None
+    if action and action.finished_at_unix_ms:
+        return action
+    if isinstance(store, Replica) and (note := await store.notes.get(_note(action_id))):
+        return msgspec.json.decode(note, type=wire.Action)
+    return action and msgspec.structs.replace(action, status="failed", error=_INTERRUPTED)
 
 
 def begin(store: Store, caller: Caller, request: wire.SubmitAction) -> wire.Action:
+    return _start(store, caller, *_checked(store, caller, request))
+
+
+def _checked(store: Store, caller: Caller, request: wire.SubmitAction) -> tuple[wire.Action, JobType, msgspec.Struct]:
     kinds = {name: kind for domain in store.domains for name, kind in domain.jobs.items()}
     if not (kind := kinds.get(request.action_type)):
         raise Problem(
@@ -128,29 +168,39 @@ def begin(store: Store, caller: Caller, request: wire.SubmitAction) -> wire.Acti
         reason=request.reason,
         params=msgspec.to_builtins(params),
     )
+    return action, kind, params
+
+
+def _start(store: Store, caller: Caller, action: wire.Action, kind: JobType, params: msgspec.Struct) -> wire.Action:
     # Its entries concern the whole store, so they are in no tenant.
     store.view(Running).start(action, kind, Job(store, msgspec.structs.replace(caller, tenant="")), params)
     return msgspec.structs.replace(action)
 
 
 @operation((ADMIN_WRITE,), wire.SUBMIT_ACTION, read_only=False)
-def submit_action(call: Call, request: wire.SubmitAction) -> wire.Accepted:
+async def submit_action(call: Call, request: wire.SubmitAction) -> wire.Accepted:
     """Start `compact-facts` or `verify-store`. Each concerns the whole store, so it needs every tenant."""
     call.caller.require_every_tenant()
     if request.action_id is not None:
         check_name(request.action_id, "actionId")
-        if earlier := _find(call, request.action_id):
+        if earlier := await _find(call, request.action_id):
             if earlier.action_type != request.action_type:
                 raise Problem(409, f"That actionId belongs to a {earlier.action_type} action. Choose another.")
             return wire.Accepted(True, earlier)
-    return wire.Accepted(True, begin(call.store, call.caller, request))
+    store = call.store
+    action, kind, params = _checked(store, call.caller, request)
+    note = _note(action.action_id)
+    if isinstance(store, Replica) and not await store.notes.claim(note, msgspec.json.encode(action), _RUNNING_SECONDS):
+        # The same id was submitted a moment ago, and is found this time.
+        return await submit_action(call, request)
+    return wire.Accepted(True, _start(store, call.caller, action, kind, params))
 
 
 @operation((ADMIN_READ, ADMIN_WRITE), wire.GET_ACTION)
-def get_action(call: Call, request: wire.ActionId) -> wire.Action:
+async def get_action(call: Call, request: wire.ActionId) -> wire.Action:
     """An action's progress or outcome."""
     call.caller.require_every_tenant()
-    if action := _find(call, request.action_id):
+    if action := await _find(call, request.action_id):
         return action
     raise Problem(
         404, f"There is no action {shorten(request.action_id, 80)!r}. A verification is forgotten on restart."

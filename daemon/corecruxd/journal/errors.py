@@ -23,3 +23,15 @@ class AppendFailed(StoreError):
 
 class HeadMoved(StoreError):
     """Another writer appended first: catch up, then decide again."""
+
+
+class DatabaseRefused(StoreError):
+    pass
+
+
+class DatabaseDown(DatabaseRefused):
+    """It cannot be reached just now; asking again may succeed."""
+
+
+class Undecided(StoreError):
+    """The connection was lost during a commit, and the database could not be asked how that ended."""

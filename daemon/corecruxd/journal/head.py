@@ -33,9 +33,12 @@ def write_head(data_dir: Path, head: Head) -> None:
 def read_head(data_dir: Path) -> Head | None:
     """The head, checked against its own signature; None if there is no file."""
     try:
-        data = (data_dir / FILE_NAME).read_bytes()
+        return parse_head((data_dir / FILE_NAME).read_bytes())
     except FileNotFoundError:
         return None
+
+
+def parse_head(data: bytes) -> Head:
     try:
         # Read before the rest, whose layout a newer format may have changed.
         require_known_format(msgspec.json.decode(data, type=_Versioned).format)

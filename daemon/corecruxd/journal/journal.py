@@ -96,11 +96,14 @@ def _load_signer(data_dir: Path, position: Position) -> Signer:
     )
 
 
-def _create(data_dir: Path) -> None:
-    signer = Signer.create(data_dir)
+def genesis(signer: Signer) -> tuple[Entry, Position]:
     commit = Commit(Position())
     entry = commit.add(GENESIS, meta={"store": new_id("st"), "format": FORMAT, "public_key": signer.public_key})
-    commit.seal(signer)
+    return entry, commit.seal(signer)
+
+
+def _create(data_dir: Path) -> None:
+    entry, _ = genesis(Signer.create(data_dir))
     write_atomically(data_dir / FILE_NAME, entry.line())
     sync_directory(data_dir.parent)
 

@@ -17,21 +17,26 @@ from corecruxd.journal.head import Head, read_head, require_known_format
 class Reading:
     """One pass over the journal. It never writes, so it is safe beside a running daemon."""
 
+    head: Head | None
+
     def __init__(self, data_dir: Path) -> None:
-        self.path = data_dir / FILE_NAME
-        self.findings: list[Finding] = []
-        self.findings_left_out = 0
-        self.head: Head | None = None
-        self.end = Position()
-        self.end_offset = 0
-        self.torn_bytes = 0
-        self.signatures_checked = 0
+        self._begin(data_dir)
         self._refuse_newer_format()
         # The head is read before the journal, which can only have grown since.
         try:
             self.head = read_head(data_dir)
         except BadEntry as error:
             self.findings.append(Finding(None, error.reason, str(error)))
+
+    def _begin(self, data_dir: Path) -> None:
+        self.path = data_dir / FILE_NAME
+        self.findings: list[Finding] = []
+        self.findings_left_out = 0
+        self.head = None
+        self.end = Position()
+        self.end_offset = 0
+        self.torn_bytes = 0
+        self.signatures_checked = 0
 
     def holds(self, seq: int, entry_hash: str) -> bool:
         with self.path.open("rb") as file, contextlib.suppress(BadEntry):
@@ -101,3 +106,16 @@ class Reading:
         if seq_of(first) in (1, None):
             with contextlib.suppress(ValueError, msgspec.DecodeError, LookupError, TypeError, RecursionError):
                 require_known_format(msgspec.json.decode(first)["header"]["meta"]["format"])
+
+
+def read_past_head(data_dir: Path) -> Reading:
+    """A finished reading of only what follows the signed head. Raises BadEntry if the entry it names is not sound."""
+    reading, start = Reading(data_dir), Position()
+    if head := reading.head:
+        with reading.path.open("rb") as file:
+            file.seek(offset_of(file, head.seq))
+            start.advance(parse(file.readline()))
+        start.store, start.format, start.public_key = head.store, head.format, head.public_key
+    for _ in reading.commits(start):
+        pass
+    return reading

@@ -43,13 +43,32 @@ class Signer:
     def sign(self, message: bytes) -> str:
         return self._key.sign(message).signature.hex()
 
+    @property
+    def seed(self) -> bytes:
+        return self._key.encode()
+
+    @property
+    def file_content(self) -> bytes:
+        return self.seed.hex().encode() + b"\n"
+
+    def save(self, data_dir: Path) -> None:
+        path = key_path(data_dir, self.public_key)
+        path.parent.mkdir(mode=0o700, exist_ok=True)
+        write_atomically(path, self.file_content)
+
+    @classmethod
+    def from_seed(cls, seed: bytes) -> Self:
+        return cls(signing.SigningKey(seed))
+
+    @classmethod
+    def generate(cls) -> Self:
+        return cls(signing.SigningKey.generate())
+
     @classmethod
     def create(cls, data_dir: Path) -> Self:
         """A new key, on disk before anything is signed with it."""
-        signer = cls(signing.SigningKey.generate())
-        path = key_path(data_dir, signer.public_key)
-        path.parent.mkdir(mode=0o700, exist_ok=True)
-        write_atomically(path, signer._key.encode().hex().encode() + b"\n")
+        signer = cls.generate()
+        signer.save(data_dir)
         return signer
 
     @classmethod

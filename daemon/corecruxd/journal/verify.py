@@ -30,6 +30,8 @@ _NEXT_STEPS = {
     "NEWER_FORMAT": "Upgrade corecruxctl. If no newer release has used it, run `corecruxctl repair-store --dry-run`.",
     "UNEXPECTED_HEAD": f"The store is not the one you saw, or has lost entries since. {_COMPARE}",
     "UNEXPECTED_KEY": f"Unless you started a new epoch yourself, the store was re-signed. {_COMPARE}",
+    "MIRROR_MISMATCH": "Stop this replica and delete its journal.jsonl; the next start copies it from the database.",
+    "DATABASE_ROLLED_BACK": "Keep this data directory: it has writes that the database lost. See docs/postgres.md.",
     "DERIVED_MISMATCH": "Stop the daemon and delete derived/ in the data directory; the next start rebuilds it.",
 }
 
@@ -40,8 +42,12 @@ def verify(
     *,
     on_commit: Callable[[list[Entry]], None] | None = None,
     progress: Callable[[str], None] | None = None,
+    reading: Reading | None = None,
 ) -> Report:
-    """By default: every digest, the chain, the head and erasures. `strict` adds every signature."""
+    """By default: every digest, the chain, the head and erasures. `strict` adds every signature.
+
+    `reading` stands in for the directory's own journal.
+    """
     began, options = time.monotonic(), options or VerifyOptions()
     if options.strict:
         options = msgspec.structs.replace(options, mode="full")
@@ -50,7 +56,7 @@ def verify(
         data_dir=str(data_dir), scope=options.scope, mode=options.mode, strict=options.strict, sample_rate=rate
     )
     try:
-        _Pass(data_dir, options, report).run(on_commit, progress)
+        _Pass(data_dir, options, report, reading).run(on_commit, progress)
     except (FileNotFoundError, NotADirectoryError):
         report.findings.append(Finding(None, "NO_STORE", f"there is no {FILE_NAME} in {data_dir}"))
     except OSError as error:
@@ -61,11 +67,11 @@ def verify(
     return conclude(report, began)
 
 
-def conclude(report: Report, began: float) -> Report:
+def conclude(report: Report, began: float, repair: str = _REPAIR) -> Report:
     """Fill in all that follows from the findings."""
     counts = report.counts
     report.ok = not report.findings
-    report.next_steps = list(dict.fromkeys(_NEXT_STEPS.get(found.reason, _REPAIR) for found in report.findings))
+    report.next_steps = list(dict.fromkeys(_NEXT_STEPS.get(found.reason, repair) for found in report.findings))
     stats = {"segments": 1, "blocks": counts.commits, "frames": counts.entries}
     stats |= {"compressed_bytes": counts.bytes, "uncompressed_bytes": counts.bytes}
     strict_stats = {"verifiedSegments": int(report.ok), "verifiedFrames": counts.entries, "skippedHeadSegments": 0}
@@ -86,9 +92,9 @@ def conclude(report: Report, began: float) -> Report:
 
 
 class _Pass:
-    def __init__(self, data_dir: Path, options: VerifyOptions, report: Report) -> None:
+    def __init__(self, data_dir: Path, options: VerifyOptions, report: Report, reading: Reading | None) -> None:
         self.data_dir, self.options, self.report = data_dir, options, report
-        self.reading = Reading(data_dir)
+        self.reading, self.keeps_key = reading or Reading(data_dir), reading is None
         self.history = KeyHistory()
         # Each break, and the gap entry that first bridged it.
         self.breaks: dict[Break, int] = {}
@@ -177,7 +183,7 @@ class _Pass:
         if report.keys:
             key = report.keys[-1]
             report.public_key, report.fingerprint, report.epoch = key.public_key, key.fingerprint, key.epoch
-            if not signing.key_path(self.data_dir, key.public_key).exists():
+            if self.keeps_key and not signing.key_path(self.data_dir, key.public_key).exists():
                 report.notes.append(
                     "The private key is not in keys/. Put it back, or run `corecruxctl key rotate --lost`."
                 )

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from corecruxd.offline.integrity import start_epoch as start_epoch
     from corecruxd.offline.integrity import store_keys as store_keys
     from corecruxd.offline.integrity import verify_store as verify_store
+    from corecruxd.offline.migration import migrate_store as migrate_store
     from corecruxd.offline.packs import BadPack as BadPack
     from corecruxd.offline.packs import Pack as Pack
     from corecruxd.offline.packs import open_pack as open_pack
@@ -53,6 +54,7 @@ _LAZY = {
     "corecruxd.offline.access": ("check_settings", "owner_token"),
     "corecruxd.offline.packs": ("BadPack", "Pack", "open_pack", "verify_context"),
     "corecruxd.offline.backup": ("check_backup", "has_store", "record_backup", "write_backup"),
+    "corecruxd.offline.migration": ("migrate_store",),
     "corecruxd.offline.restore": ("restore_backup",),
     "corecruxd.offline.integrity": ("check_receipt", "repair_store", "start_epoch", "store_keys", "verify_store"),
     "corecruxd.offline.session": ("Opened", "opened"),

@@ -5,12 +5,17 @@ import msgspec
 from corecruxd.auth.caller import LOCAL_OPERATOR
 from corecruxd.auth.rules import Rules
 from corecruxd.auth.tokens import Tokens
+from corecruxd.journal.postgres.connection import Database
+from corecruxd.journal.postgres.sealing import require_secret
 from corecruxd.settings import Settings
 
 
 def check_settings(settings: Settings) -> None:
     """Raise SettingsError for whatever the daemon would refuse to start with."""
     Tokens(Rules(settings))
+    if settings.database_url:
+        Database(settings.database_url)
+        require_secret(settings.database_key_secret)
 
 
 def owner_token(settings: Settings) -> str | None:

@@ -8,12 +8,15 @@ from corecruxd.core import copies
 from corecruxd.domains.backup import archive
 from corecruxd.domains.backup.archive import Progress
 from corecruxd.journal.chain import Position
-from corecruxd.journal.entry import BadEntry, parse
+from corecruxd.journal.entry import BadEntry
 from corecruxd.journal.errors import Damaged, StoreError
-from corecruxd.journal.filelog import FILE_NAME, offset_of
+from corecruxd.journal.filelog import FILE_NAME
 from corecruxd.journal.head import Head, sign_head
-from corecruxd.journal.recovery import Reading
+from corecruxd.journal.postgres.reading import dump, require_in_step
+from corecruxd.journal.recovery import Reading, read_past_head
 from corecruxd.journal.signing import Signer
+from corecruxd.offline.replicas import database_of, own_settings
+from corecruxd.settings import Settings
 from corecruxd.wire.backup import Backup
 
 _ATTEMPTS = 20
@@ -23,11 +26,24 @@ def has_store(data_dir: Path) -> bool:
     return os.path.isfile(data_dir / FILE_NAME)
 
 
-def write_backup(data_dir: Path, out: IO[bytes], *, include_key: bool, progress: Progress) -> None:
+def write_backup(
+    data_dir: Path, out: IO[bytes], *, include_key: bool, progress: Progress, settings: Settings | None = None
+) -> None:
     """Everything acknowledged so far. It is not known to be sound until `check_backup` has read it."""
-    journal, size, head, end = _snapshot(data_dir)
+    rows, settings = None, settings or own_settings()
+    if database := database_of(data_dir, settings):
+        require_in_step(database, data_dir)
+        progress("Reading the database")
+        rows = dump(database, data_dir)
+    journal, size, head, end = (rows.file, rows.size, rows.top.head, rows.end) if rows else _snapshot(data_dir)
     with journal:
-        key = archive.key_of(data_dir, end.public_key) if include_key else None
+        key = None
+        if include_key:
+            key = (
+                rows.key(settings.database_key_secret)
+                if rows and settings
+                else archive.key_of(data_dir, end.public_key)
+            )
         for piece in archive.pack(journal, size, head, end, key):
             out.write(piece)
             progress(f"Copying the journal: {journal.tell() / size:.0%}")
@@ -71,19 +87,10 @@ def _snapshot(data_dir: Path) -> tuple[IO[bytes], int, Head, Position]:
 
 
 def _read_tail(data_dir: Path) -> Reading:
-    reading, start = Reading(data_dir), Position()
-    if head := reading.head:
-        with reading.path.open("rb") as file:
-            file.seek(offset_of(file, head.seq))
-            try:
-                entry = parse(file.readline())
-            except BadEntry:
-                raise _damaged(f"entry {head.seq}, which the signed head names, is missing or altered") from None
-        start.advance(entry)
-        start.store, start.format, start.public_key = head.store, head.format, head.public_key
-    for _ in reading.commits(start):
-        pass
-    return reading
+    try:
+        return read_past_head(data_dir)
+    except BadEntry:
+        raise _damaged("the entry that the signed head names is missing or altered") from None
 
 
 def _head_for(data_dir: Path, reading: Reading) -> Head:

@@ -15,15 +15,28 @@ from corecruxd.journal.chain import Position
 from corecruxd.journal.errors import Damaged, StoreError
 from corecruxd.journal.filelog import FILE_NAME
 from corecruxd.journal.lock import DirectoryLock, Holder
+from corecruxd.journal.marker import read_marker
+from corecruxd.journal.postgres import rows
+from corecruxd.journal.postgres.connection import Database
+from corecruxd.journal.postgres.mirror import require_own
+from corecruxd.journal.postgres.reading import reading_rows, require_in_step
 from corecruxd.journal.receipts import check
+from corecruxd.offline.replicas import database_of, refuse_replica
+from corecruxd.settings import Settings
 from corecruxd.wire.integrity import Keys, Repair, Report, VerifyOptions
 
 Progress = Callable[[str], None]
 
+_RECOVER = "To recover a damaged database from a replica or a backup, see docs/postgres.md."
+
 check_receipt = check
 
 
-def verify_store(data_dir: Path, options: VerifyOptions, progress: Progress) -> Report:
+def verify_store(
+    data_dir: Path, options: VerifyOptions, progress: Progress, settings: Settings | None = None
+) -> Report:
+    if database := database_of(data_dir, settings):
+        return _verify_database(database, data_dir, options, progress)
     before = _identity(data_dir)
     report = _verify_once(data_dir, options, progress)
     # An append that fails is cut off again, and a daemon may start or compact meanwhile. Damage shows twice.
@@ -60,6 +73,35 @@ def _verify_once(data_dir: Path, options: VerifyOptions, progress: Progress) -> 
     return verify.conclude(report, began)
 
 
+def _verify_database(database: Database, data_dir: Path, options: VerifyOptions, progress: Progress) -> Report:
+    """The rows themselves, all of them, and this directory's mirror against them."""
+    began, marker, comparison = time.monotonic(), read_marker(data_dir), None
+    options = msgspec.structs.replace(options, scope="all")
+    if options.strict:
+        from corecruxd.domains import MODEL
+        from corecruxd.domains.integrity.derived_state import Comparison
+
+        comparison = Comparison(data_dir, MODEL)
+    with reading_rows(database, data_dir) as (reading, top):
+        top.require_live()
+        if marker and reading.head:
+            require_own(data_dir, reading.head.store)
+        if comparison and marker and reading.last_erasure() > marker.purged_seq:
+            comparison.skip("this replica has yet to finish an erasure")
+        on_commit = comparison.apply if comparison else None
+        report = verify.verify(data_dir, options, on_commit=on_commit, progress=progress, reading=reading)
+    report.database = database.place
+    if mirrored := reading.mirrored:
+        report.covered.append(f"the mirror in {data_dir} against the rows, up to entry {mirrored.seq:,}")
+        if mirrored.unpurged:
+            report.notes.append(
+                f"Erased bodies still in this replica's files: {mirrored.unpurged:,}. Its daemon purges them."
+            )
+    if comparison:
+        comparison.conclude(report)
+    return verify.conclude(report, began, _RECOVER)
+
+
 def repair_store(
     data_dir: Path, agree: Callable[[Repair], bool], progress: Progress, *, signed_only: bool = False
 ) -> Repair:
@@ -67,6 +109,7 @@ def repair_store(
     from corecruxd.core import derived
     from corecruxd.domains.integrity.derived_state import checkpoint, read_only
 
+    refuse_replica(data_dir, f"`corecruxctl verify-store` says which of the two is damaged. {_RECOVER}")
     with _locked(data_dir):
         found = verify.verify(data_dir, progress=progress)
         report = Repair(data_dir=str(data_dir), needed=not found.ok, findings=found.findings)
@@ -83,8 +126,14 @@ def repair_store(
         return report
 
 
-def store_keys(data_dir: Path) -> Keys:
+def store_keys(data_dir: Path, settings: Settings | None = None) -> Keys:
     """Works beside a daemon, and without the private key."""
+    if database := database_of(data_dir, settings):
+        require_in_step(database, data_dir)
+        with database.session() as db:
+            described = keys.KeyHistory(rows.identity_entries(db)).described(data_dir)
+        # Sealed, in the head row.
+        return msgspec.structs.replace(described, private_key_present=True)
     _require_store(data_dir)
     history = keys.KeyHistory(keys.identity_entries(data_dir / FILE_NAME))
     if not history.keys:
@@ -93,6 +142,7 @@ def store_keys(data_dir: Path) -> Keys:
 
 
 def start_epoch(data_dir: Path) -> Keys:
+    refuse_replica(data_dir, "Its key is kept in the database; rotate without --lost.")
     with _locked(data_dir):
         entry = keys.start_epoch(data_dir)
         return msgspec.structs.replace(store_keys(data_dir), receipt_id=entry.receipt_id)
@@ -119,4 +169,9 @@ def _tell(message: str | Report) -> None:
 
 
 if __name__ == "__main__":
-    _tell(verify_store(Path(sys.argv[1]), msgspec.json.decode(sys.argv[2], type=VerifyOptions), _tell))
+    # The URL comes on standard input, where no process listing shows its password.
+    own = Settings(database_url=os.fsdecode(sys.stdin.buffer.read()))
+    try:
+        _tell(verify_store(Path(sys.argv[1]), msgspec.json.decode(sys.argv[2], type=VerifyOptions), _tell, own))
+    except StoreError as error:
+        sys.exit(str(error))

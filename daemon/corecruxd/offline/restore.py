@@ -22,7 +22,9 @@ from corecruxd.journal.filelog import FILE_NAME as JOURNAL
 from corecruxd.journal.head import FILE_NAME as HEAD
 from corecruxd.journal.journal import SET_ASIDE_DIR
 from corecruxd.journal.lock import DirectoryLock, Holder, holder
+from corecruxd.journal.marker import is_replica
 from corecruxd.journal.signing import fingerprint, key_path
+from corecruxd.offline.replicas import refuse_replica
 from corecruxd.offline.staging import Staged
 from corecruxd.wire.backup import Backup, Restoration
 
@@ -69,6 +71,11 @@ def restore_backup(
 
 
 def _check_places(data_dir: Path, later_from: Path | None, *, dry_run: bool) -> None:
+    refuse_replica(
+        data_dir,
+        "Restore with --data-dir NEW --later-from this one, then move NEW into an empty database with "
+        "`corecruxctl store migrate`.",
+    )
     if data_dir.exists() and not data_dir.is_dir():
         raise StoreError(f"{data_dir} is not a directory. Give --data-dir a folder.")
     if (data_dir / "facts.jsonl").exists() and not _holds_store(data_dir):
@@ -138,6 +145,11 @@ def _prepare(
         warnings=[],
     )
     plan.warnings = _warnings(plan, sources, staged.session_states_erased)
+    if later_from and is_replica(later_from):
+        plan.warnings.append(
+            f"{later_from} is a replica's mirror, which knows only what came before that replica stopped. "
+            "Stop every replica of the old database before you serve the restored store."
+        )
     return plan
 
 

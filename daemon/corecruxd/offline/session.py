@@ -10,11 +10,13 @@ from typing import Any
 import msgspec
 
 from corecruxd.auth.caller import LOCAL_OPERATOR
+from corecruxd.core.replica import Replica, open_store
 from corecruxd.core.store import Store
 from corecruxd.domains import DOMAINS, MODEL
 from corecruxd.journal.errors import StoreError
 from corecruxd.journal.filelog import FILE_NAME
 from corecruxd.journal.lock import DirectoryLock, Holder
+from corecruxd.offline.replicas import database_of
 from corecruxd.settings import Settings
 from corecruxd.wire.base import Download, RequestT, ResultT, Route
 
@@ -50,6 +52,8 @@ class Opened:
 
     async def _run(self, route: Route[Any, Any], request: Any, tenant: str | None) -> Any:
         operation = next(operation for operation in self.store.operations if operation.route is route)
+        if isinstance(self.store, Replica):
+            await self.store.refresh()
         operation.admit(self.store.settings, LOCAL_OPERATOR)
         return await operation.run(self.store, LOCAL_OPERATOR.working_in(tenant), request)
 
@@ -57,12 +61,16 @@ class Opened:
 @contextmanager
 def opened(data_dir: Path, settings: Settings | None = None, *, create: bool = False) -> Iterator[Opened]:
     """Raises StoreLocked while a daemon has the directory."""
-    if not create and not (data_dir / FILE_NAME).is_file():
+    settings = settings or Settings()
+    url = settings.database_url if database_of(data_dir, settings) else ""
+    if not create and not url and not (data_dir / FILE_NAME).is_file():
         raise StoreError(f"There is no store in {data_dir}. `corecruxctl daemon status` shows the data directory.")
     lock, umask = DirectoryLock(data_dir, Holder(pid=os.getpid())), os.umask(0o077)
     try:
         with asyncio.Runner() as runner:
-            store = Store(msgspec.structs.replace(settings or Settings(), data_dir=str(data_dir)), MODEL, DOMAINS)
+            store = open_store(
+                msgspec.structs.replace(settings, data_dir=str(data_dir), database_url=url), MODEL, DOMAINS
+            )
             try:
                 yield Opened(store, runner)
             finally:

@@ -76,6 +76,8 @@ class Shard(Message, kw_only=True, rename="camel"):
 class Report(msgspec.Struct, kw_only=True, rename="camel"):
     ok: bool = False
     data_dir: str
+    # Set if the journal lives in PostgreSQL, whose rows were checked.
+    database: str | None = None
     scope: str
     mode: str
     strict: bool

@@ -1,13 +1,13 @@
 """Access: who a request is from, and the credentials that the daemon hands out."""
 
 from corecruxd.core.operations import Domain
-from corecruxd.domains.access import credentials, device, gate, identity, table
+from corecruxd.domains.access import credentials, device, gate, identity, table, waiting
 
 DOMAIN = Domain(
     schema=table.SCHEMA,
     folds=table.FOLDS,
     erase=table.erase,
     garbage=[table.ENDED],
-    views=[gate.Gate, device.Waiting],
+    views=[gate.Gate, waiting.Waiting],
     operations=[*identity.operation, *device.operation, *credentials.operation],
 )

@@ -2,28 +2,27 @@
 
 import re
 import secrets
-import sqlite3
 import time
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable
+from typing import TypeVar
 
 import msgspec
 
-from corecruxd.auth.caller import ADMIN_WRITE, PUBLIC, Caller
+from corecruxd.auth.caller import ADMIN_WRITE, PUBLIC, STRANGER
 from corecruxd.auth.peers import network_of
 from corecruxd.auth.rules import digest_of
-from corecruxd.auth.throttle import Throttle
 from corecruxd.core.call import Call, Transaction
-from corecruxd.core.fold import View
 from corecruxd.core.operations import Operations
 from corecruxd.core.times import DAY, SECOND
 from corecruxd.domains.access import table
 from corecruxd.domains.access.credentials import within_own
 from corecruxd.domains.access.identity import issuer
-from corecruxd.settings import Settings
+from corecruxd.domains.access.waiting import Approval, Request, Requests, Waiting
 from corecruxd.wire import auth as wire
 from corecruxd.wire.base import Empty
 from corecruxd.wire.problems import Problem
+
+T = TypeVar("T")
 
 RAIL = "device"
 FEATURE = "device_grant_enabled"
@@ -32,43 +31,12 @@ FEATURE = "device_grant_enabled"
 _CODE_LETTERS = "BCDFGHJKLMNPQRSTVWXZ"
 _MOST_WAITING, _MOST_WAITING_PER_ADDRESS = 1000, 20
 _SLOW_DOWN_SECONDS = 5
-_WRONG_GUESSES, _SECONDS_PER_GUESS = 10, 30
 
 operation = Operations()
 
 
-@dataclass
-class Request:
-    user_code: str
-    client_name: str
-    address: str
-    expires_at: float
-    interval: int
-    polled_at: float = 0
-    denied: bool = False
-    approval: tuple[Caller, table.Body] | None = None
-
-    def described(self) -> wire.WaitingDevice:
-        return wire.WaitingDevice(
-            user_code=self.user_code,
-            client_name=self.client_name,
-            address=self.address,
-            expires_at=int(self.expires_at),
-        )
-
-
-class Waiting(View):
-    """Codes are held in memory only, so that strangers cannot write to the journal."""
-
-    def __init__(self, db: sqlite3.Connection, directory: Path, settings: Settings) -> None:
-        self._requests: dict[str, Request] = {}
-        self.guesses = Throttle(1 / _SECONDS_PER_GUESS, _WRONG_GUESSES, "Too many wrong codes.")
-
-    def requests(self) -> dict[str, Request]:
-        """By the digest of their device code."""
-        now = time.time()
-        self._requests = {digest: request for digest, request in self._requests.items() if request.expires_at > now}
-        return self._requests
+async def _with_requests(call: Call, work: Callable[[Requests], T]) -> T:
+    return await call.store.view(Waiting).use(call.store, work)
 
 
 def _address(call: Call) -> str:
@@ -80,11 +48,14 @@ def _oauth_error(error: str, description: str, status: int = 400) -> Problem:
 
 
 @operation(PUBLIC, wire.DEVICE_START, feature=FEATURE)
-def device_start(call: Call, request: wire.DeviceStart) -> wire.DeviceCode:
+async def device_start(call: Call, request: wire.DeviceStart) -> wire.DeviceCode:
     """Ask for a code that an admin can approve."""
     issuer(call)
+    return await _with_requests(call, lambda requests: _start(call, request, requests))
+
+
+def _start(call: Call, request: wire.DeviceStart, requests: Requests) -> wire.DeviceCode:
     settings, connection, address = call.settings, call.caller.connection, _address(call)
-    requests = call.store.view(Waiting).requests()
     from_here = sum(network_of(other.address) == network_of(address) for other in requests.values())
     if len(requests) >= _MOST_WAITING or from_here >= _MOST_WAITING_PER_ADDRESS:
         raise Problem(
@@ -112,12 +83,12 @@ def device_start(call: Call, request: wire.DeviceStart) -> wire.DeviceCode:
     )
 
 
-def _by_user_code(call: Call, typed: str) -> Request:
+def _by_user_code(call: Call, typed: str, requests: Requests) -> Request:
     waiting, guesser = call.store.view(Waiting), f"approver {call.caller.owner}"
     # Checked first, so that a right guess during the wait is refused like a wrong one.
     waiting.guesses.check(guesser)
     letters = re.sub(r"[\W_]", "", typed).upper()
-    for request in waiting.requests().values():
+    for request in requests.values():
         if request.user_code.replace("-", "") == letters:
             if request.denied or request.approval:
                 raise Problem(
@@ -129,23 +100,27 @@ def _by_user_code(call: Call, typed: str) -> Request:
 
 
 @operation((ADMIN_WRITE,), wire.DEVICE_LOOK_UP, feature=FEATURE)
-def device_look_up(call: Call, request: wire.UserCode) -> wire.WaitingDevice:
+async def device_look_up(call: Call, request: wire.UserCode) -> wire.WaitingDevice:
     """Which device is waiting with this code."""
-    return _by_user_code(call, request.user_code).described()
+    return await _with_requests(call, lambda requests: _by_user_code(call, request.user_code, requests).described())
 
 
 @operation((ADMIN_WRITE,), wire.DEVICES_WAITING, feature=FEATURE)
-def devices_waiting(call: Call, request: Empty) -> wire.WaitingDevices:
+async def devices_waiting(call: Call, request: Empty) -> wire.WaitingDevices:
     """Every undecided code. A device has no tenant yet, so only an admin of all of them may see it."""
     call.caller.require_every_tenant()
-    requests = call.store.view(Waiting).requests().values()
+    requests = await _with_requests(call, lambda requests: list(requests.values()))
     return wire.WaitingDevices([each.described() for each in requests if not (each.denied or each.approval)])
 
 
 @operation((ADMIN_WRITE,), wire.DEVICE_DECIDE, feature=FEATURE, read_only=False)
-def device_decide(call: Call, request: wire.DeviceDecision) -> wire.DeviceDecided:
+async def device_decide(call: Call, request: wire.DeviceDecision) -> wire.DeviceDecided:
     """Approve a code, with a tenant and scopes no wider than the approver's own, or deny it."""
-    caller, waiting = call.caller, _by_user_code(call, request.user_code)
+    return await _with_requests(call, lambda requests: _decide(call, request, requests))
+
+
+def _decide(call: Call, request: wire.DeviceDecision, requests: Requests) -> wire.DeviceDecided:
+    caller, waiting = call.caller, _by_user_code(call, request.user_code, requests)
     decided = wire.DeviceDecided(
         ok=True, user_code=waiting.user_code, client_name=waiting.client_name, decision="denied"
     )
@@ -157,8 +132,9 @@ def device_decide(call: Call, request: wire.DeviceDecision) -> wire.DeviceDecide
     label = re.sub(r"[^\w.@-]+", "-", waiting.client_name, flags=re.ASCII)[:40].strip("-.@_") or "device"
     owner = request.name or f"{label}+{secrets.token_hex(4)}"
     heir = caller.heir and owner == caller.owner
-    waiting.approval = (
-        caller,
+    waiting.approval = Approval(
+        caller.actor,
+        caller.tenant,
         table.Body(name=waiting.client_name, owner=owner, kind="person", tenant=tenant, scopes=scopes, heir=heir),
     )
     return msgspec.structs.replace(decided, decision="approved", sub=owner, tenant_id=tenant, scopes=scopes)
@@ -176,27 +152,36 @@ def _grant(tx: Transaction, body: table.Body) -> wire.Grant:
 @operation(PUBLIC, wire.DEVICE_TOKEN, feature=FEATURE, read_only=False)
 async def device_token(call: Call, request: wire.DevicePoll) -> wire.Grant:
     """Collect the credential once the code is approved. A code works once."""
-    waiting, digest = call.store.view(Waiting), digest_of(request.device_code)
-    if not (found := waiting.requests().get(digest)):
-        waiting.guesses.spend(network_of(_address(call)))
+    digest = digest_of(request.device_code)
+    found = await _with_requests(call, lambda requests: _poll(call, digest, requests))
+    if isinstance(found, Problem):
+        raise found
+    approval = found.approval
+    assert approval is not None
+    approver = msgspec.structs.replace(STRANGER, actor=approval.actor, tenant=approval.tenant)
+    try:
+        return await call.store.write(approver, lambda tx: _grant(tx, approval.body))
+    except Problem:
+        await _with_requests(call, lambda requests: requests.setdefault(digest, found))
+        raise
+
+
+def _poll(call: Call, digest: str, requests: Requests) -> Request | Problem:
+    """Takes an approved request away. A refusal that changes the request is returned, so that the change is kept."""
+    if not (found := requests.get(digest)):
+        call.store.view(Waiting).guesses.spend(network_of(_address(call)))
         raise _oauth_error("expired_token", "The device code has expired or was used. Run `corecruxctl login` again.")
     if found.denied:
         raise _oauth_error("access_denied", "The request was denied.")
-    if found.approval is None:
-        now, last = time.monotonic(), found.polled_at
-        found.polled_at = now
-        # Half a second's grace, since a request that was held up makes the next look early.
-        if last and now - last < found.interval - 0.5:
-            found.interval += _SLOW_DOWN_SECONDS
-            raise _oauth_error("slow_down", f"Ask at most every {found.interval} s.")
-        raise _oauth_error("authorization_pending", "The code has not been approved yet.")
-    approver, body = found.approval
-    del waiting.requests()[digest]
-    try:
-        return await call.store.write(approver, lambda tx: _grant(tx, body))
-    except Problem:
-        waiting.requests()[digest] = found
-        raise
+    if found.approval:
+        return requests.pop(digest)
+    now, last = time.time(), found.polled_at
+    found.polled_at = now
+    # Half a second's grace, since a request that was held up makes the next look early.
+    if 0 <= now - last < found.interval - 0.5:
+        found.interval += _SLOW_DOWN_SECONDS
+        return _oauth_error("slow_down", f"Ask at most every {found.interval} s.")
+    return _oauth_error("authorization_pending", "The code has not been approved yet.")
 
 
 @operation(PUBLIC, wire.DEVICE_REFRESH, feature=FEATURE)

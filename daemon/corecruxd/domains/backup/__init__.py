@@ -8,11 +8,13 @@ from corecruxd.auth.caller import ADMIN_WRITE
 from corecruxd.core import copies
 from corecruxd.core.call import Call
 from corecruxd.core.operations import Domain, Operations
+from corecruxd.core.replica import Replica
 from corecruxd.core.store import Store
 from corecruxd.core.text import check_short
 from corecruxd.domains.backup import archive
 from corecruxd.journal.errors import StoreError
 from corecruxd.journal.head import sign_head
+from corecruxd.journal.postgres.reading import dump
 from corecruxd.wire import backup as wire
 from corecruxd.wire.base import Download
 from corecruxd.wire.problems import Problem
@@ -36,11 +38,17 @@ def take_backup(call: Call, request: wire.TakeBackup) -> Download:
 async def _stream(store: Store, request: wire.TakeBackup) -> AsyncGenerator[bytes, None]:
     journal = store.journal
     try:
-        async with store.turn:
-            at, size = journal.position, journal.log.size
-            head = sign_head(at.store, at.format, at.seq, at.hash, journal.signer)
-            key = archive.key_of(journal.data_dir, at.public_key) if request.include_key else None
-            file = journal.log.path.open("rb")
+        if isinstance(store, Replica):
+            # From the rows, since a mirror may still hold what another replica has erased.
+            rows = await asyncio.to_thread(dump, store.database, journal.data_dir)
+            file, size, head, at = rows.file, rows.size, rows.top.head, rows.end
+            key = await asyncio.to_thread(rows.key, store.settings.database_key_secret) if request.include_key else None
+        else:
+            async with store.turn:
+                at, size = journal.position, journal.log.size
+                head = sign_head(at.store, at.format, at.seq, at.hash, journal.signer)
+                key = archive.key_of(journal.data_dir, at.public_key) if request.include_key else None
+                file = journal.log.path.open("rb")
     except (OSError, StoreError) as error:
         raise Problem(503, f"The daemon cannot read its store: {error}") from None
     with file:

@@ -4,9 +4,10 @@ from corecruxd.auth.caller import LOCAL_OPERATOR
 from corecruxd.core import purge
 from corecruxd.core.jobs import JobType
 from corecruxd.core.operations import Domain
+from corecruxd.core.replica import Replica
 from corecruxd.core.store import Store
 from corecruxd.domains import actions
-from corecruxd.domains.erasure import compaction, holds
+from corecruxd.domains.erasure import compaction, holds, replicas
 from corecruxd.journal.rewrite import SCRATCH_NAME
 from corecruxd.wire.actions import SubmitAction
 from corecruxd.wire.base import Empty
@@ -17,6 +18,8 @@ FINISH = "finish-erasure"
 
 async def _on_start(store: Store) -> None:
     (store.journal.data_dir / SCRATCH_NAME).unlink(missing_ok=True)
+    if isinstance(store, Replica):
+        store.view(replicas.Sweeper).start(store, store.view(compaction.OneAtATime).lock)
     if purge.is_due(store):
         actions.begin(store, LOCAL_OPERATOR, SubmitAction(action_type=FINISH))
 
@@ -24,7 +27,7 @@ async def _on_start(store: Store) -> None:
 DOMAIN = Domain(
     schema=holds.SCHEMA,
     folds={**holds.FOLDS, compaction.KIND: lambda changes, entry: None},
-    views=[compaction.OneAtATime],
+    views=[compaction.OneAtATime, replicas.Sweeper],
     jobs={COMPACT: JobType(CompactParams, compaction.compact), FINISH: JobType(Empty, compaction.finish)},
     on_start=_on_start,
     operations=[*compaction.operation, *holds.operation],

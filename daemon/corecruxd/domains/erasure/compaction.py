@@ -15,10 +15,11 @@ from corecruxd.core.call import Call, Transaction
 from corecruxd.core.fold import Garbage, View
 from corecruxd.core.jobs import Job
 from corecruxd.core.operations import Operations
+from corecruxd.core.replica import Replica
 from corecruxd.core.store import Store
 from corecruxd.core.text import check_name
 from corecruxd.core.times import DAY
-from corecruxd.domains.erasure import plan
+from corecruxd.domains.erasure import plan, replicas
 from corecruxd.domains.facts.table import DELETE, DELETED_FACTS
 from corecruxd.journal.commit import now_micros
 from corecruxd.journal.entry import ERASURE, new_id
@@ -74,6 +75,7 @@ async def _survey(
     found = await purge.query_aside(store, lambda db: plan.survey(db, _garbage(store), bound))
     erased = {label: count + len(found.overridden[label]) for label, count in found.erasable.items()}
     erased[_FACTS] += found.marked
+    kept = await replicas.known_copies(store) if isinstance(store, Replica) else copies.known(store.journal.data_dir)
     return found, wire.Compaction(
         ok=params.skip_held or not found.blocking,
         dry_run=True,
@@ -92,7 +94,7 @@ async def _survey(
         overridden_facts=len(found.overridden[_FACTS]),
         erasure_receipt_record_id=None,
         receipt_status="not_recorded",
-        out_of_reach=copies.known(store.journal.data_dir),
+        out_of_reach=kept,
         bytes_before=store.journal.log.size,
         bytes_after=None,
         took_ms=0,
@@ -136,7 +138,10 @@ async def compact(job: Job, params: wire.CompactParams) -> wire.Compaction:
             # Only what the receipt lists is taken from under a hold.
             count += await _apply(job, ERASURE, plan.overridden(garbage), bound, found.overridden[garbage.label])
             result.records_erased[garbage.label] = count
-        await purge.purge(job)
+        await replicas.purge_here(job)
+    # Outside the lock, or two replicas that compact together would wait for each other.
+    if isinstance(store, Replica):
+        result.out_of_reach += await replicas.wait_for_others(job, store)
     result.dry_run, result.facts_dropped = False, result.records_erased[_FACTS]
     result.tombstones_kept, result.facts_retained = (
         found.tombstones + result.facts_dropped,
@@ -149,7 +154,7 @@ async def compact(job: Job, params: wire.CompactParams) -> wire.Compaction:
 async def finish(job: Job, params: Empty) -> Empty:
     """Complete an erasure that a crash or a full disk interrupted."""
     async with job.store.view(OneAtATime).lock:
-        await purge.purge(job)
+        await replicas.purge_here(job)
     return Empty()
 
 

@@ -87,6 +87,9 @@ class Comparison:
             self._faults.append(f"the derived tables are unreadable ({error})")
         self._settled = files == _segment_files(directory)
 
+    def skip(self, reason: str) -> None:
+        self._skipped = reason
+
     def apply(self, commit: list[Entry]) -> None:
         if self._skipped or self._faults or commit[-1].header.seq > self._position.seq:
             return

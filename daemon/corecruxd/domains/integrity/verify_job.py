@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import os
 import sys
 
 import msgspec
@@ -17,9 +18,12 @@ async def _run(job: Job, options: VerifyOptions) -> Report:
     # -P keeps the working directory out of the module path.
     command = ("-P", "-m", "corecruxd.offline.integrity", job.store.journal.data_dir, msgspec.json.encode(options))
     process = await asyncio.create_subprocess_exec(
-        sys.executable, *command, stdin=asyncio.subprocess.DEVNULL, stdout=asyncio.subprocess.PIPE, limit=_LONGEST_LINE
+        sys.executable, *command, stdin=asyncio.subprocess.PIPE, stdout=asyncio.subprocess.PIPE, limit=_LONGEST_LINE
     )
     try:
+        if process.stdin:
+            process.stdin.write(os.fsencode(job.store.settings.database_url))
+            process.stdin.close()
         # Each line is a string that tells the progress, until the report.
         while process.stdout and (line := await process.stdout.readline()).endswith(b"\n"):
             said: str | Report = msgspec.json.decode(line, type=str | Report)

@@ -1,0 +1,163 @@
+"""Connections to the database, and its errors in words that never hold the password."""
+
+import asyncio
+import contextlib
+import re
+import shlex
+import socket
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+
+from corecruxd.journal.errors import DatabaseDown, DatabaseRefused
+from corecruxd.settings import SettingsError
+
+if TYPE_CHECKING:
+    import psycopg
+
+Connection: TypeAlias = "psycopg.Connection[tuple[Any, ...]]"
+T = TypeVar("T")
+
+_DEFAULTS = {
+    "connect_timeout": "5",
+    "keepalives_idle": "10",
+    "keepalives_interval": "5",
+    "keepalives_count": "3",
+    # A standby lags, so its head would prove nothing.
+    "target_session_attrs": "read-write",
+}
+_SESSION = """
+SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') <> 'remote_apply';
+SET default_transaction_isolation = 'read committed'; SET statement_timeout = 0; SET lock_timeout = 0;
+SET idle_in_transaction_session_timeout = 0
+"""
+_SILENCE_SECONDS = 60
+
+
+class Database:
+    def __init__(self, url: str, name: str = "corecruxctl") -> None:
+        """`name` is what `pg_stat_activity` shows."""
+        self.name = name
+        self._parameters: dict[str, Any] = _DEFAULTS | _parse(url) | {"application_name": name}
+        host, port, database = (self._parameters.get(part, "") for part in ("host", "port", "dbname"))
+        self.place = f"postgresql://{host}{f':{port}' if port else ''}/{database}"
+
+    def connect(self) -> Connection:
+        import psycopg
+
+        connection = psycopg.connect(autocommit=True, **self._parameters)
+        try:
+            connection.execute(_SESSION)
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    @contextlib.contextmanager
+    def session(self) -> Iterator[Connection]:
+        with self.explained(), contextlib.closing(self.connect()) as connection:
+            yield connection
+
+    @contextlib.contextmanager
+    def explained(self) -> Iterator[None]:
+        import psycopg
+
+        try:
+            yield
+        except psycopg.Error as error:
+            # Only the first line: the others may quote a row.
+            cause = " ".join(str(error).strip().partition("\n")[0].rpartition("failed: ")[2].split()).rstrip(".")
+            if password := self._parameters.get("password"):
+                cause = cause.replace(password, "********")
+            # Connection trouble, a rolled-back transaction, a lock not given, or a server that is stopping.
+            if (error.sqlstate or "08").startswith(("08", "25P03", "40", "55P03", "57")):
+                raise DatabaseDown(
+                    f"Cannot use {self.place}: {cause}. Check the database and database_url, then try again."
+                ) from None
+            raise DatabaseRefused(f"{self.place} refused: {cause}. Check its space and the role's rights.") from None
+
+
+def _parse(url: str) -> dict[str, Any]:
+    try:
+        import psycopg
+    except ImportError:
+        command = shlex.join([sys.executable, "-m", "pip", "install", "psycopg[binary]>=3.2"])
+        raise SettingsError(f"database_url needs the `postgres` extra. Install it with: {command}") from None
+    with contextlib.suppress(psycopg.Error, UnicodeError):
+        found = psycopg.conninfo.conninfo_to_dict(url)
+        # An unescaped `@` or `/` puts part of the password in a field that errors quote.
+        spilled = any("@" in str(found.get(part, "")) for part in ("host", "dbname"))
+        if not spilled and re.fullmatch(r"[\d,]*", str(found.get("port", ""))):
+            return found
+    raise SettingsError(
+        "database_url is not a PostgreSQL URL. Write postgresql://USER:PASSWORD@HOST:PORT/DATABASE, "
+        "with any punctuation in the password percent-encoded."
+    )
+
+
+class Link:
+    """One connection on a thread of its own, made again whenever it has been lost."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._thread = ThreadPoolExecutor(1, "database")
+        self._connection: Connection | None = None
+        self._socket: socket.socket | None = None
+        self._closed = False
+
+    async def run(self, work: Callable[[Connection], T]) -> T:
+        """`work` must be safe to repeat: an idle connection shows that it is dead only when it is used."""
+
+        def attempt() -> T:
+            if self._connection:
+                with contextlib.suppress(DatabaseDown):
+                    return self._use(work)
+            with self._database.explained():
+                if not self._closed:
+                    self._connection = self._database.connect()
+                    self._socket = socket.socket(fileno=socket.dup(self._connection.fileno()))
+            return self._use(work)
+
+        return await self._on_thread(attempt)
+
+    async def go_on(self, work: Callable[[Connection], T]) -> T:
+        """Continue an open transaction, so never on a new connection."""
+        return await self._on_thread(lambda: self._use(work))
+
+    def close(self) -> None:
+        self._closed = True
+        self._sever()
+        self._thread.submit(self._drop)
+        self._thread.shutdown(wait=False)
+
+    async def _on_thread(self, work: Callable[[], T]) -> T:
+        loop = asyncio.get_running_loop()
+        timer = loop.call_later(_SILENCE_SECONDS, self._sever)
+        try:
+            return await loop.run_in_executor(self._thread, work)
+        finally:
+            timer.cancel()
+
+    def _use(self, work: Callable[[Connection], T]) -> T:
+        if self._connection is None:
+            raise DatabaseDown(f"The connection to {self._database.place} was lost. Try again.")
+        try:
+            with self._database.explained():
+                return work(self._connection)
+        except BaseException:
+            # Which also ends its transaction, and frees its locks.
+            self._drop()
+            raise
+
+    def _sever(self) -> None:
+        """Wake the thread from a server that has gone silent."""
+        if held := self._socket:
+            with contextlib.suppress(OSError):
+                held.shutdown(socket.SHUT_RDWR)
+
+    def _drop(self) -> None:
+        for part in (self._connection, self._socket):
+            if part:
+                part.close()
+        self._connection = self._socket = None

@@ -1,0 +1,199 @@
+"""The tables, and every statement on the journal's rows. All of it blocks."""
+
+import contextlib
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import msgspec
+
+from corecruxd.journal.entry import ERASURE, BadEntry, Entry, parse
+from corecruxd.journal.errors import Damaged, NewerFormat, StoreError
+from corecruxd.journal.head import Head, parse_head
+from corecruxd.journal.postgres.connection import Connection
+
+VERSION = 1
+CHANNEL = "crux_journal"
+TABLES = "crux_head, crux_journal, crux_notes"
+# Only a live store is served. The other two keep a migration from leaving two that could fork.
+LIVE, ARRIVING, MOVED = "live", "arriving", "moved"
+
+_RARE = "kind IN ('genesis', 'format', 'key', 'gap', 'erase')"
+_SCHEMA = f"""
+CREATE TABLE crux_head (
+    one boolean PRIMARY KEY DEFAULT true CHECK (one), version integer NOT NULL, state text NOT NULL,
+    moved_by text, head bytea NOT NULL, salt bytea NOT NULL, sealed_key bytea NOT NULL
+);
+CREATE TABLE crux_journal (seq bigint PRIMARY KEY, kind text NOT NULL, record text, line bytea NOT NULL);
+CREATE INDEX ON crux_journal (record) WHERE record IS NOT NULL;
+CREATE INDEX ON crux_journal (seq) WHERE {_RARE};
+CREATE TABLE crux_notes (name text PRIMARY KEY, value bytea NOT NULL, expires_at timestamptz)
+"""
+_TOP = "version, state, moved_by, head, salt, sealed_key"
+# One statement, so that the head and the rows are of one moment.
+_NEWS = f"""SELECT 0::bigint, NULL::bytea, {_TOP} FROM crux_head UNION ALL
+SELECT seq, line, NULL, NULL, NULL, NULL, NULL, NULL FROM crux_journal WHERE seq > %s ORDER BY 1"""
+_APPEND = f"""WITH added AS (
+    INSERT INTO crux_journal SELECT * FROM unnest(%b::bigint[], %b::text[], %b::text[], %b::bytea[])
+), moved AS (UPDATE crux_head SET head = %b, sealed_key = coalesce(%b::bytea, sealed_key))
+SELECT pg_notify('{CHANNEL}', current_setting('application_name'))"""
+_STRIP = """UPDATE crux_journal j SET line = bare.line FROM unnest(%b::bigint[], %b::bytea[]) AS bare (seq, line)
+WHERE j.seq = bare.seq"""
+# Not to_regclass, whose cache misses a table that another replica created while this one waited.
+_EXISTS = """SELECT 1 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+WHERE c.relname = 'crux_head' AND n.nspname = ANY(current_schemas(false))"""
+_FOUNDING_LOCK = int.from_bytes(b"cruxhead")
+
+
+class Top(NamedTuple):
+    """The one row of crux_head."""
+
+    state: str
+    moved_by: str | None
+    head_bytes: bytes
+    salt: bytes
+    sealed_key: bytes
+
+    @property
+    def head(self) -> Head:
+        try:
+            return parse_head(self.head_bytes)
+        except BadEntry:
+            raise damaged("its signed head is not valid") from None
+
+    def require_live(self) -> None:
+        if self.state == MOVED:
+            raise StoreError(
+                "The store was moved out of this database by `corecruxctl store migrate`. "
+                "Use it where it is now, without database_url (`corecruxctl daemon config unset database_url`)."
+            )
+        if self.state != LIVE:
+            raise StoreError(
+                "A migration into this database has not finished. Run `corecruxctl store migrate --to postgres` again."
+            )
+
+
+class Row(NamedTuple):
+    seq: int
+    kind: str
+    record: str | None
+    line: bytes
+
+    @classmethod
+    def of(cls, entry: Entry) -> "Row":
+        header = entry.header
+        return cls(header.seq, header.kind, header.record if entry.body is not None else None, entry.line())
+
+
+class News(NamedTuple):
+    top: Top
+    lines: list[tuple[int, bytes]]
+
+
+def damaged(cause: str) -> Damaged:
+    return Damaged(f"The journal in the database is damaged: {cause}. Run `corecruxctl verify-store`.")
+
+
+def _top(row: Sequence[Any]) -> Top:
+    _require_version(row[0])
+    return Top(*row[1:])
+
+
+def _require_version(version: int) -> None:
+    if version > VERSION:
+        raise NewerFormat(
+            f"The database has schema version {version}, and this release reads up to {VERSION}. "
+            "Nothing was changed; upgrade corecruxctl to use it."
+        )
+
+
+def read_top(db: Connection, *, lock: bool = False) -> Top | None:
+    """None if the database holds no store."""
+    if not db.execute(_EXISTS).fetchone():
+        return None
+    # On its own first, since a newer schema may have other columns.
+    if not (version := db.execute("SELECT version FROM crux_head").fetchone()):
+        raise damaged("its head row is missing")
+    _require_version(version[0])
+    return _top(db.execute(f"SELECT {_TOP} FROM crux_head {'FOR UPDATE' if lock else ''}").fetchall()[0])
+
+
+def news_after(db: Connection, seq: int) -> News:
+    found = db.execute(_NEWS, (seq,), binary=True).fetchall()
+    if not found or found[0][1] is not None:
+        raise damaged("its head row is missing")
+    return News(_top(found[0][2:]), [(row[0], row[1]) for row in found[1:]])
+
+
+@contextlib.contextmanager
+def snapshot(db: Connection) -> Iterator[None]:
+    with db.transaction():
+        db.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        yield
+
+
+@contextlib.contextmanager
+def founding(db: Connection) -> Iterator[None]:
+    """A transaction in which nobody else creates the tables."""
+    with db.transaction():
+        db.execute("SELECT pg_advisory_xact_lock(%s)", (_FOUNDING_LOCK,))
+        yield
+
+
+def create(db: Connection, rows: Iterable[Row], head: Head, state: str, salt: bytes, sealed_key: bytes) -> None:
+    db.execute(_SCHEMA)
+    with db.cursor().copy("COPY crux_journal FROM STDIN (FORMAT BINARY)") as copy:
+        copy.set_types(["bigint", "text", "text", "bytea"])
+        for row in rows:
+            copy.write_row(row)
+    values = (VERSION, state, _encoded(head), salt, sealed_key)
+    db.execute(f"INSERT INTO crux_head ({_TOP}) VALUES (%s, %s, NULL, %s, %s, %s)", values)
+
+
+def set_state(db: Connection, state: str, moved_by: str | None = None) -> None:
+    db.execute("UPDATE crux_head SET state = %s, moved_by = %s", (state, moved_by))
+
+
+def stream(db: Connection, after: int = 0) -> Generator[Row, None, None]:
+    """The caller is in a transaction, and closes this before leaving it."""
+    with db.cursor("crux_rows", binary=True) as cursor:
+        cursor.itersize = 2000
+        for row in cursor.execute(
+            "SELECT seq, kind, record, line FROM crux_journal WHERE seq > %s ORDER BY 1", [after]
+        ):
+            yield Row(*row)
+
+
+def holds(db: Connection, seq: int, entry_hash: str) -> bool:
+    found = db.execute("SELECT line FROM crux_journal WHERE seq = %s", (seq,), binary=True).fetchone()
+    return found is not None and _parsed(seq, found[0]).hash == entry_hash
+
+
+def identity_entries(db: Connection) -> list[Entry]:
+    query = f"SELECT seq, line FROM crux_journal WHERE {_RARE} AND kind <> 'erase' ORDER BY seq"
+    return [_parsed(*row) for row in db.execute(query, binary=True)]
+
+
+def last_erasure(db: Connection) -> int:
+    return int(db.execute("SELECT coalesce(max(seq), 0) FROM crux_journal WHERE kind = 'erase'").fetchall()[0][0])
+
+
+def append(db: Connection, entries: Sequence[Entry], head: Head, sealed_key: bytes | None) -> None:
+    """The caller holds the head row. An erasure takes the bodies out of their rows in the same transaction."""
+    columns = [list(column) for column in zip(*map(Row.of, entries), strict=True)]
+    db.execute(_APPEND, (*columns, _encoded(head), sealed_key))
+    if erased := [record for entry in entries if entry.header.kind == ERASURE for record in entry.header.targets]:
+        query = "SELECT seq, line FROM crux_journal WHERE record = ANY(%s)"
+        found = db.execute(query, (erased,), binary=True).fetchall()
+        bare = [_parsed(seq, line).without_body().line() for seq, line in found]
+        db.execute(_STRIP, ([seq for seq, _ in found], bare))
+
+
+def _parsed(seq: int, line: bytes) -> Entry:
+    try:
+        return parse(line)
+    except BadEntry as error:
+        raise damaged(f"entry {seq} fails, as {error}") from None
+
+
+def _encoded(head: Head) -> bytes:
+    return msgspec.json.encode(head) + b"\n"
