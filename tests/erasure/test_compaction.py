@@ -74,7 +74,9 @@ def test_after_forget_and_compact_the_marker_is_nowhere_and_old_receipts_verify(
     planned = machine.ctl_json("compact", "--reason", "request 7", "--dry-run")
     assert "--yes" in machine.ctl("compact", "--reason", "request 7", expect=2).stderr and holding(machine.home)
     done = machine.ctl_json("compact", "--reason", "request 7", "--yes")
-    assert done["recordsErased"] == planned["recordsErased"] == {"facts": 7, "session states": 3, "credentials": 1}
+    assert done["recordsErased"] == planned["recordsErased"]
+    erased = {label: count for label, count in done["recordsErased"].items() if count}
+    assert erased == {"facts": 7, "session states": 3, "credentials": 1}
 
     assert holding(machine.home) == []
     assert daemon.recall(MARKER, include_superseded=1)["total_candidates"] == 0

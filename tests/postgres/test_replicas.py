@@ -42,7 +42,7 @@ def test_replicas_that_start_together_share_one_history(replicas, database):
 
     for word in ("alpaca", "badger"):
         ingest(a, word, word)
-        assert [hit["doc_id"] for hit in search(b, word)] == [word]
+        assert [hit["text"] for hit in search(b, word)] == [word]
 
     old = a.get("/v1/admin/keys")["public_key"]
     new = b.http.post("/v1/admin/keys/rotate").json()["public_key"]
@@ -132,4 +132,4 @@ def test_erasure_reaches_the_rows_and_every_replica_even_one_that_was_down(repli
     wait_until(lambda: json.loads(marker.read_text())["purged_seq"] > 1, "the purge")
     assert holding(down.machine.data_dir) == [] and stored_values(down) == {"kept": "stays"}
     assert down.get(f"/v1/receipts/{doomed['receipt_id']}/verification")["signature_valid"]
-    assert down.machine.ctl_json("verify-store", "--strict")["counts"]["tables_compared"]
+    assert down.machine.ctl_json("verify-store", "--strict")["counts"]["tablesCompared"]

@@ -141,7 +141,8 @@ async def compact(job: Job, params: wire.CompactParams) -> wire.Compaction:
         await replicas.purge_here(job)
     # Outside the lock, or two replicas that compact together would wait for each other.
     if isinstance(store, Replica):
-        result.out_of_reach += await replicas.wait_for_others(job, store)
+        behind = await replicas.wait_for_others(job, store)
+        result.out_of_reach = [*await replicas.known_copies(store), *behind]
     result.dry_run, result.facts_dropped = False, result.records_erased[_FACTS]
     result.tombstones_kept, result.facts_retained = (
         found.tombstones + result.facts_dropped,

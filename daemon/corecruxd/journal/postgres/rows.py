@@ -24,6 +24,8 @@ CREATE TABLE crux_head (
     moved_by text, head bytea NOT NULL, salt bytea NOT NULL, sealed_key bytea NOT NULL
 );
 CREATE TABLE crux_journal (seq bigint PRIMARY KEY, kind text NOT NULL, record text, line bytea NOT NULL);
+-- The planner's statistics would keep samples of the text, out of erasure's reach.
+ALTER TABLE crux_journal ALTER line SET STATISTICS 0;
 CREATE INDEX ON crux_journal (record) WHERE record IS NOT NULL;
 CREATE INDEX ON crux_journal (seq) WHERE {_RARE};
 CREATE TABLE crux_notes (name text PRIMARY KEY, value bytea NOT NULL, expires_at timestamptz)
