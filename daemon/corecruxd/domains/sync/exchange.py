@@ -14,6 +14,9 @@ from corecruxd.journal.commit import now_micros
 from corecruxd.journal.entry import new_id
 from corecruxd.wire import sync as wire
 
+# A local write may have to wait for one such commit.
+_PER_COMMIT = 50
+
 
 class Exchange:
     def __init__(self, store: Store, link: Link, state: Progress, page_records: int = wire.PAGE_RECORDS) -> None:
@@ -78,8 +81,8 @@ class Exchange:
             page = await self._link.call(wire.PULL, request)
             if page.has_more and page.cursor == cursors.pulled:
                 raise not_a_daemon("it gives the same page again")
-            if page.records:
-                merged = await self._merge(page.records)
+            for start in range(0, len(page.records), _PER_COMMIT):
+                merged = await self._merge(page.records[start : start + _PER_COMMIT])
                 self._note(merged)
                 self.run.pulled += merged.changed
                 state.pull_count += merged.changed

@@ -14,6 +14,7 @@ from corecruxd.core.call import Transaction
 from corecruxd.domains.facts import table
 from corecruxd.domains.facts.table import AGENT_PIN, ANEW, PERSON_PIN, Row
 from corecruxd.domains.sync import admission, sharing
+from corecruxd.journal import receipts
 from corecruxd.journal.entry import new_id
 from corecruxd.wire.problems import Problem
 from corecruxd.wire.sync import Merged, Record, Refusal
@@ -53,7 +54,7 @@ async def merge(tx: Transaction, peer: str, records: Sequence[Any], direction: L
         try:
             record = admission.admit(tx, raw, pushed=job.pushed)
             known = table.select(tx.db, "fact_id = ?", record.id)
-            if known and known[0].entity is None and known[0].realm is None:
+            if known and _was_erased_unshared(tx, job.realm, known[0]):
                 erased += [record.id] if record.content else []
                 continue
             if known and not sharing.may_leave(tx, job.realm, known[0]):
@@ -73,6 +74,14 @@ async def merge(tx: Transaction, peer: str, records: Sequence[Any], direction: L
         job.retire_as_told(record)
         await tx.breathe()
     return Merged(changed=len(job.changed), conflicts=job.conflicts, refused=refused, erased=erased, anchor=job.anchor)
+
+
+def _was_erased_unshared(tx: Transaction, realm: str, row: Row) -> bool:
+    if row.entity is not None or row.realm is not None:
+        return False
+    # Only its entry's header still knows whose it was.
+    entry = tx.store.journal.entry(receipts.seq_of(row.receipt_id) or 0)
+    return entry is not None and entry.header.tenant == realm
 
 
 class _Merge:
@@ -174,7 +183,9 @@ class _Merge:
 
     def _defeat(self, loser: Row, winner: str) -> None:
         """This store's own conclusion, so it is sent back to the peer too."""
-        meta = {"by": winner} | ({} if loser.deleted else {"conflict": True})
+        # Past the winner's clock, so that only a later write counts as settling the conflict.
+        noticed = max(self.tx.now, table.by_id(self.tx.db, winner).clock)
+        meta = {"by": winner} | ({} if loser.deleted else {"conflict": True, "clock": noticed})
         self.conflicts += not loser.deleted
         self._add(table.RETIRE, agreed=False, targets=(loser.fact_id,), meta=meta)
 

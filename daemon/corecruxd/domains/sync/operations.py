@@ -91,7 +91,7 @@ async def _conflicts(call: Call) -> list[wire.Conflict]:
         if lost.deleted or not sharing.may_leave(call, realm, lost):
             continue
         last = table.latest_of(call.db, lost.subject)
-        if max(last.stored_at, last.reverified_at or 0) > noticed or (last.current and last.value == lost.value):
+        if max(last.clock, last.reverified_at or 0) > noticed or (last.current and last.value == lost.value):
             continue
         conflict = wire.Conflict(
             entity=lost.entity,

@@ -44,6 +44,8 @@ class Trouble(msgspec.Struct):
 class Progress(msgspec.Struct, kw_only=True):
     # Of the settings that decide what is exchanged, and with whom.
     settings_digest: str
+    # Of the token and what protects it. Trouble that was met with others says nothing of these.
+    access_digest: str = ""
     cursors: Cursors = msgspec.field(default_factory=Cursors)
     last_pull_at: int | None = None
     last_push_at: int | None = None
@@ -55,13 +57,20 @@ class Progress(msgspec.Struct, kw_only=True):
 
 
 def load(settings: Settings) -> Progress:
-    decisive = (settings.sync_remote_url, settings.always_private_prefixes, settings.share_prefixes_override)
-    digest = blake3(msgspec.json.encode(decisive)).hexdigest(16)
+    digest = _digest(settings.sync_remote_url, settings.always_private_prefixes, settings.share_prefixes_override)
     try:
         saved = msgspec.json.decode((Path(settings.data_dir) / FILE_NAME).read_bytes(), type=Progress)
     except (OSError, ValueError, msgspec.DecodeError):
         saved = None
-    return saved if saved and saved.settings_digest == digest else Progress(settings_digest=digest)
+    state = saved if saved and saved.settings_digest == digest else Progress(settings_digest=digest)
+    access = _digest(settings.sync_api_key, settings.sync_ca_path, settings.sync_insecure)
+    if state.access_digest != access:
+        state.access_digest, state.trouble, state.online = access, None, False
+    return state
+
+
+def _digest(*values: object) -> str:
+    return blake3(ascii(values).encode()).hexdigest(8)
 
 
 async def save(settings: Settings, progress: Progress) -> None:
