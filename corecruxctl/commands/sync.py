@@ -69,11 +69,12 @@ def configure(
 
     choices = sync_setup.Choices(remote, token_from(token, token_file), background, interval, ca_file, insecure)
     setup, changes = sync_setup.check(choices)
-    leaving = f"{plural(setup.facts, 'shared fact')} and {plural(setup.older_versions, 'older version')}"
+    leaving = plural(setup.facts, "shared fact")
+    leaving += f" and {plural(setup.older_versions, 'older version')}" if setup.older_versions else ""
     where = one_line(f"the tenant {setup.tenant_id} of {setup.remote_url}")
     if not dry_run:
         if setup.new_remote and (setup.facts or setup.older_versions):
-            confirm(f"Share {leaving} with everyone in {where}?", yes=yes)
+            confirm(f"Send {leaving} to {where}?", yes=yes)
         sync_setup.apply(changes)
         setup.saved = True
     if as_json:
