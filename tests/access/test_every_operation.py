@@ -23,6 +23,7 @@ EVERYTHING_ON = {
     "CORECRUXD_DEVICE_GRANT_ENABLED": "1",
     "CORECRUXD_TS_IDENTITY_ENABLED": "1",
     "CORECRUXD_FEATURE_LEGAL_HOLD": "1",
+    "CORECRUXD_FEATURE_REUSE_CHECK": "1",
     "CORECRUXD_QUERY_GRAPH_EXPAND": "1",
 }
 DOCUMENTED_AS_PUBLIC = {
@@ -136,6 +137,7 @@ def plant_graph(daemon, admin):
     for method, path, body in (
         ("PUT", "/v1/kinds/probe", {"json_schema": {"type": "object"}, "description": MARKER}),
         ("PUT", "/v1/entities/probe/probe", {"payload": {"plan": MARKER}}),
+        ("PUT", "/v1/entities/capability/launch", {"payload": {"plan": f"launch in october {MARKER}"}}),
         ("PUT", "/v1/edges", edge | {"payload": {"plan": MARKER}}),
         ("POST", "/v1/relations", {"from_id": 1, "to_id": 2, "edge_type": "supports"}),
         ("POST", "/v1/relations", {"from_id": 1, "to_id": 1, "edge_type": "supports", "confidence": 0.5}),

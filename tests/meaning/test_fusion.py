@@ -11,7 +11,7 @@ from tests.support.machine import Machine, wait_until
 @pytest.fixture(scope="module")
 def running(tmp_path_factory):
     service, machine = Service(), Machine(tmp_path_factory.mktemp("fusion") / "home")
-    yield machine.serve(**service.settings(embedding_api_key="sesame")), service
+    yield machine.serve(**service.settings(embedding_api_key="sesame", feature_reuse_check="1")), service
     machine.close()
     service.close()
 

@@ -109,7 +109,8 @@ def test_compaction_erases_vectors_even_in_flight_or_with_the_model_off(machine,
     assert held() == []
 
 
-def test_without_a_model_recall_is_lexical_and_hashing_serves_the_rest(daemon, machine):
+def test_without_a_model_recall_is_lexical_and_hashing_serves_the_rest(machine):
+    daemon = machine.serve(CORECRUXD_FEATURE_REUSE_CHECK="1")
     daemon.put("x", "k", "puppy")
     assert daemon.recall("puppy")["score_space"] == "rarity_lexical"
     assert "dense_model" in daemon.recall("puppy", rank="dense")["degraded"]
@@ -123,6 +124,9 @@ def test_without_a_model_recall_is_lexical_and_hashing_serves_the_rest(daemon, m
         ["retry"],
     )
     assert json.loads(daemon.tool_text("reuse_check", description="parse invoices"))["verdict"] == "nothing-found"
+    daemon.tool_text("entity_upsert", kind="capability", id="importer", payload={"name": "Invoice parsing"})
+    found = json.loads(daemon.tool_text("reuse_check", description="parse invoices"))
+    assert [each["id"] for each in found["capability_candidates"]] == ["importer"]
 
     def embed(texts):
         return daemon.http.post("/v1/compute/embed", json={"texts": texts})

@@ -3,16 +3,17 @@
 from typing import Any
 
 from corecruxd.auth.caller import READ
-from corecruxd.core.call import Call
+from corecruxd.core.call import Call, Pacer
 from corecruxd.core.operations import Operations, Tool
 from corecruxd.core.text import shorten
 from corecruxd.domains.documents import ranking
-from corecruxd.domains.meaning.embedder import hashed
+from corecruxd.domains.meaning.embedder import Vectors, hashed
+from corecruxd.domains.substrate import versions
 from corecruxd.wire.base import Count, Message, Unit
 
-_CANDIDATES, _COMPARED_CHARACTERS = 20, 4000
-_FOUND = "Read these with query_expand, and check that one fits before you reuse it."
-_NOTHING = "No ingested passage resembles this. Work that was never ingested cannot be seen here."
+_CANDIDATES, _CAPABILITIES, _COMPARED_CHARACTERS = 20, 1000, 4000
+_FOUND = "Read these with query_expand or entity_get, and check that one fits before you reuse it."
+_NOTHING = "No ingested passage or capability resembles this. Work that was never ingested cannot be seen here."
 
 operation = Operations()
 
@@ -23,7 +24,21 @@ class ReuseCheck(Message, kw_only=True):
     min_score: Unit = 0.25
 
 
-@operation(READ, tool=Tool("reuse_check", unlisted=("min_score",)))
+async def _capabilities(call: Call, request: ReuseCheck, wanted: Vectors) -> list[dict[str, Any]]:
+    """The entities of the kind `capability` that are worded alike."""
+    listed, _ = versions.listing(
+        call, "entity", ["capability"], include_deleted=False, cursor=None, limit=_CAPABILITIES
+    )
+    scored, pacer = [], Pacer()
+    for each in listed:
+        score = float(hashed([f"{each.key[1]} {each.payload[:_COMPARED_CHARACTERS]}"])[0] @ wanted)
+        if score >= request.min_score:
+            scored.append((round(score, 3), each.key[1]))
+        await pacer.breathe()
+    return [{"id": name, "score": score} for score, name in sorted(scored, reverse=True)[: request.limit]]
+
+
+@operation(READ, tool=Tool("reuse_check", unlisted=("min_score",)), feature="feature_reuse_check")
 async def reuse_check(call: Call, request: ReuseCheck) -> dict[str, Any]:
     """Find ingested work like what you are about to build."""
     ranked = await ranking.rank(call, request.description, None, _CANDIDATES)
@@ -47,11 +62,12 @@ async def reuse_check(call: Call, request: ReuseCheck) -> dict[str, Any]:
         }
         for place, (score, hit) in enumerate(alike[: request.limit], 1)
     ]
+    capabilities = await _capabilities(call, request, wanted)
     return {
         "schema": "crux.reuse_check.v1",
-        "verdict": "reuse-candidate-found" if candidates else "nothing-found",
+        "verdict": "reuse-candidate-found" if candidates or capabilities else "nothing-found",
         "retrieval_candidates": candidates,
-        "capability_candidates": [],
+        "capability_candidates": capabilities,
         "score_space": "hashing_cosine" if ranked.score_space == ranking.LEXICAL else "hashing_or_dense_cosine",
-        "guidance": _FOUND if candidates else _NOTHING,
+        "guidance": _FOUND if candidates or capabilities else _NOTHING,
     } | ({"degraded": ranked.degraded} if ranked.degraded else {})

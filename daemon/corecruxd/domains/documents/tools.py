@@ -62,7 +62,7 @@ def _envelope(ranked: ranking.Ranked, meta: dict[str, Any], **rows: list[dict[st
 @operation(READ, tool=Tool("query", unlisted=_UNLISTED))
 async def query(call: Call, request: wire.Search) -> ToolReply:
     """Search the user's ingested documents and code; returns passages with file and lines. Pass token_budget. If
-    coverage.score is under 0.5, the documents lack those words: say so rather than guess."""
+    coverage.score is under 0.5, the documents lack those words: check relevance, never guess."""
     budget = request.token_budget
     ranked = await search.ranked_for(call, request, budget // _LEAST_ROW_TOKENS + 2 if budget else 10)
     if not ranked.chunks:

@@ -64,7 +64,7 @@ async def query_facts(call: Call, request: QueryFacts) -> ToolReply:
         # Text alone: every client shows it, and adding a structured copy would pay for each value twice.
         rows, pointers = list(map(full_form, full)), list(map(pointer_form, pointed))
         if legacy:
-            return ToolReply(_lines(rows + pointers, ranking) + warning)
+            return ToolReply(_lines(rows + pointers, ranking) + warning, on_result={"score_space": outcome.score_space})
         return ToolReply(_envelope(rows, pointers, outcome, budget))
 
     ranked = lookup.ranked_facts(call, ranking)

@@ -28,6 +28,10 @@ class Refused(EmbedderError):
     """The embedder works, but not on these texts."""
 
 
+class Unusable(EmbedderError):
+    """The model is at fault, so trying again soon would only cost a download or a load."""
+
+
 class Space(NamedTuple):
     """Vectors compare only within one space. `id` changes with anything that changes them."""
 

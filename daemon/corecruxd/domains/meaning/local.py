@@ -26,6 +26,7 @@ from corecruxd.domains.meaning.embedder import (
     EmbedderError,
     Refused,
     Space,
+    Unusable,
     Vectors,
     space_id,
     unit_vectors,
@@ -83,7 +84,7 @@ def _download(name: str) -> Path:
         for file in (_POOLING, _LENGTH, _PROMPTS, _TOKENIZER_SETTINGS, *_WEIGHTS):
             if (path := fetch(file)) and file in _WEIGHTS:
                 return folder_of(path, file)
-    raise EmbedderError(f"The model hub offers no ONNX model {name}. Set dense_model to another, such as fastembed.")
+    raise Unusable(f"The model hub offers no ONNX model {name}. Set dense_model to another, such as fastembed.")
 
 
 async def _abandonable(work: Callable[[], Path]) -> Path:
@@ -189,7 +190,7 @@ class LocalModel(Embedder):
             raise
         except Exception as error:
             step = "Set dense_model to a sentence embedding model in ONNX form."
-            raise EmbedderError(f"Cannot load the model {self.model} ({type(error).__name__}). {step}") from None
+            raise Unusable(f"Cannot load the model {self.model} ({type(error).__name__}). {step}") from None
 
     async def embed(self, texts: Sequence[str], role: Role) -> Batch:
         if not (loaded := self._loaded):

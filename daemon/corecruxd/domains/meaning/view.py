@@ -17,14 +17,23 @@ import numpy as np
 from corecruxd.core.fold import View
 from corecruxd.core.purge import off_loop
 from corecruxd.core.store import Store
-from corecruxd.domains.meaning.embedder import Batch, Embedder, EmbedderError, Hashing, Refused, Space, Vectors
+from corecruxd.domains.meaning.embedder import (
+    Batch,
+    Embedder,
+    EmbedderError,
+    Hashing,
+    Refused,
+    Space,
+    Unusable,
+    Vectors,
+)
 from corecruxd.domains.meaning.lanes import LANES, MOST_CHARACTERS, Lane
 from corecruxd.domains.meaning.shelf import NO_IDS, Ids, Shelf
 from corecruxd.journal.commit import now_micros
 from corecruxd.settings import Settings
 
 _POLL_SECONDS = 0.2
-_LONGEST_PAUSE_SECONDS = 30
+_LONGEST_PAUSE_SECONDS, _UNUSABLE_PAUSE_SECONDS = 30, 3600
 _BATCH, _ROUND = 16, 256
 # How alike a model finds these is its zero: about 0 for some models, and 0.7 for others.
 _UNRELATED = (
@@ -167,6 +176,9 @@ class Meaning(View):
                 continue
             except _SpaceChanged:
                 pass
+            except Unusable as error:
+                self._failed(str(error))
+                pause = _UNUSABLE_PAUSE_SECONDS
             except EmbedderError as error:
                 self._failed(str(error))
             except OSError as error:

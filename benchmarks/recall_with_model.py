@@ -1,0 +1,81 @@
+"""What a local model costs at 100,000 facts: python -m benchmarks.recall_with_model
+
+Embedding them all would take minutes, so the rate is sampled, and the sample's vectors are then repeated.
+"""
+
+import itertools
+import statistics
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from benchmarks import recall_quality as quality
+from corecruxd.domains.meaning.shelf import Shelf
+from tests.support.machine import Daemon, Machine, wait_until
+
+FACTS, SAMPLED, ROUNDS = 100_000, 1000, 50
+
+
+def median_ms(work: Callable[[int], object]) -> float:
+    times = []
+    for number in range(ROUNDS):
+        began = time.perf_counter()
+        work(number)
+        times.append(time.perf_counter() - began)
+    return 1000 * statistics.median(times)
+
+
+def megabytes(daemon: Daemon) -> float:
+    return psutil.Process(daemon.process.pid).memory_info().rss / 1e6
+
+
+def main() -> None:
+    facts, questions = quality.load()
+    settings = {"CORECRUXD_DENSE_MODEL": "all-MiniLM-L6-v2", **quality.MODEL_ENVIRONMENT}
+
+    def recall_ms(daemon: Daemon) -> float:
+        return median_ms(lambda number: daemon.recall(questions[number].text))
+
+    def write_ms(daemon: Daemon, entity: str) -> float:
+        return median_ms(lambda number: daemon.put(entity, f"k{number}", facts[number][2]))
+
+    def embedded(daemon: Daemon) -> int:
+        return daemon.get("/v1/embedder")["facts"]["embedded"]
+
+    with tempfile.TemporaryDirectory() as scratch:
+        machine = Machine(Path(scratch))
+        try:
+            daemon = machine.serve()
+            copies = [(e, f"{k}_{n}", v) for n, (e, k, v) in zip(range(FACTS), itertools.cycle(facts))]
+            for start in range(0, FACTS, 10_000):
+                quality.store(daemon, copies[start : start + 10_000])
+            daemon.stop()
+            daemon = machine.serve()
+            print(f"no model: recall {recall_ms(daemon):.1f} ms, write {write_ms(daemon, 'a'):.1f} ms", end=", ")
+            print(f"{megabytes(daemon):.0f} MB")
+            daemon.stop()
+            daemon = machine.serve(**settings)
+            first, began = wait_until(lambda: embedded(daemon), "the model", 600), time.perf_counter()
+            write = write_ms(daemon, "b")
+            while (done := embedded(daemon) - first) < SAMPLED:
+                time.sleep(1)
+            rate = done / (time.perf_counter() - began)
+            print(f"embedding: {rate:.0f} facts a second, write {write:.1f} ms, {megabytes(daemon):.0f} MB")
+            daemon.stop()
+            shelf = Shelf.load(path := machine.data_dir / "derived" / "vectors" / "facts.vectors")
+            sample = np.array([shelf.similarities(axis)[1] for axis in np.eye(shelf.space.dimensions, dtype="f4")]).T
+            rows = np.arange(FACTS + 2 * ROUNDS)
+            shelf.add(rows, sample[rows % len(sample)])
+            quality.wait_for_vectors(daemon := machine.serve(**settings))
+            print(f"embedded: recall {recall_ms(daemon):.1f} ms, {megabytes(daemon):.0f} MB", end=", ")
+            print(f"{path.stat().st_size / 1e6:.0f} MB of vectors")
+        finally:
+            machine.close()
+
+
+if __name__ == "__main__":
+    main()
