@@ -31,9 +31,9 @@ async def _capabilities(call: Call, request: ReuseCheck, wanted: Vectors) -> lis
     )
     scored, pacer = [], Pacer()
     for each in listed:
-        score = float(hashed([f"{each.key[1]} {each.payload[:_COMPARED_CHARACTERS]}"])[0] @ wanted)
+        score = float(hashed([f"{each.key['id']} {each.payload[:_COMPARED_CHARACTERS]}"])[0] @ wanted)
         if score >= request.min_score:
-            scored.append((round(score, 3), each.key[1]))
+            scored.append((round(score, 3), each.key["id"]))
         await pacer.breathe()
     return [{"id": name, "score": score} for score, name in sorted(scored, reverse=True)[: request.limit]]
 
