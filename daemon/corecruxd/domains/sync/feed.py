@@ -47,15 +47,21 @@ def head(call: Call) -> str:
 
 def holds(call: Call, *cursors: str | None) -> bool:
     """Whether this store's history includes all that these cursors stand for."""
-    for receipt_id in (cursor.partition(".")[0] for cursor in cursors if cursor):
-        seq = receipts.seq_of(receipt_id)
-        try:
-            entry = call.store.journal.entry(seq) if seq and seq <= call.store.journal.position.seq else None
-        except BadEntry:
-            return False
-        if entry is None or entry.receipt_id != receipt_id:
-            return False
-    return True
+    return all(_has_entry(call, cursor.partition(".")[0]) for cursor in cursors if cursor)
+
+
+def _has_entry(call: Call, receipt_id: str) -> bool:
+    # The tables usually know, which saves reading an entry of any size on every idle sync.
+    query = "SELECT 1 FROM facts WHERE row = ? AND receipt_id = ? UNION SELECT 1 FROM fact_marks WHERE receipt_id = ?"
+    row = _row_after(call, Change(receipt_id, -1))
+    if receipt_id == head(call) or call.db.execute(query, (row, receipt_id, receipt_id)).fetchall():
+        return True
+    seq, journal = receipts.seq_of(receipt_id), call.store.journal
+    try:
+        entry = journal.entry(seq) if seq and seq <= journal.position.seq else None
+    except BadEntry:
+        return False
+    return entry is not None and entry.receipt_id == receipt_id
 
 
 async def read(call: Call, cursor: str | None, limit: int, wanted: Wanted = lambda *_: True) -> Batch:
@@ -95,11 +101,15 @@ def _start(call: Call, cursor: str | None) -> Change:
     return Change(receipt_id, found[0] if found else -1 if fact_id else NEVER)
 
 
-async def _added(call: Call, start: Change, end: str, wanted: Wanted) -> AsyncGenerator[Change, None]:
+def _row_after(call: Call, start: Change) -> int:
     def change_at(row: int) -> Change:
         return Change(*call.db.execute("SELECT receipt_id, row FROM facts WHERE row = ?", (row,)).fetchone())
 
-    first = bisect.bisect_right(range(sharing.row_count(call)), start, key=change_at)
+    return bisect.bisect_right(range(sharing.row_count(call)), start, key=change_at)
+
+
+async def _added(call: Call, start: Change, end: str, wanted: Wanted) -> AsyncGenerator[Change, None]:
+    first = _row_after(call, start)
     async for shared, (receipt_id, row, peer) in sharing.scan(call, "receipt_id, row, peer", first):
         if shared and receipt_id <= end and wanted(receipt_id, peer):
             yield Change(receipt_id, row)
