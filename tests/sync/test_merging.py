@@ -24,8 +24,7 @@ def test_concurrent_edits_keep_both_show_the_conflict_and_the_later_wins(world, 
     shared(world)
     ann.put("e", "k", "earlier")
     ben.put("e", "k", "later")
-    for laptop in world.laptops[::order]:
-        laptop.sync()
+    assert [laptop.sync().conflicts for laptop in world.laptops[::order]] == [0, 1]
     assert world.agreed() == {"k": "later"}
     for node in world.nodes:
         assert sorted(node.history("k")) == ["earlier", "first", "later"]

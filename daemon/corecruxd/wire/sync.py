@@ -104,7 +104,8 @@ class Refusal(Message, kw_only=True):
 
 class Merged(Message, kw_only=True):
     changed: int
-    conflicts: int
+    # Versions that lost to a concurrent change.
+    lost: list[FactId]
     refused: list[Refusal]
     # Versions that were erased here before this store began to sync.
     erased: list[FactId]

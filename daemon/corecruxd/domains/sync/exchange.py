@@ -27,6 +27,7 @@ class Exchange:
             page_records,
         )
         self._own_id = store.journal.position.store
+        self._lost: set[str] = set()
         self.step = "hello"
         self.run = wire.Run(
             run_id=new_id("run", 8), finished=False, pulled=0, pushed=0, conflicts=0, refused=[], started_over=False
@@ -126,7 +127,7 @@ class Exchange:
                 await self._send(records[half:])
                 return
             refusal = wire.Refusal(fact_id=records[0].id, reason=failure.reason)
-            merged = wire.Merged(changed=0, conflicts=0, refused=[refusal], erased=[], anchor=None)
+            merged = wire.Merged(changed=0, lost=[], refused=[refusal], erased=[], anchor=None)
         sent = {record.id for record in records}
         if erased := sent.intersection(merged.erased):
             await self._call.store.write(LOCAL_OPERATOR, lambda tx: _delete(tx, sorted(erased)))
@@ -142,7 +143,9 @@ class Exchange:
         known = {(each.fact_id, each.direction) for each in cursors.refused}
         cursors.refused += [each for each in merged.refused if (each.fact_id, each.direction) not in known]
         self.run.refused += merged.refused
-        self.run.conflicts += merged.conflicts
+        # Both ends may report the same one.
+        self._lost.update(merged.lost)
+        self.run.conflicts = len(self._lost)
 
     async def _save(self) -> None:
         self._state.cursors.own_head = feed.head(self._call)

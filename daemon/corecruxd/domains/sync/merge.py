@@ -73,7 +73,7 @@ async def merge(tx: Transaction, peer: str, records: Sequence[Any], direction: L
     for record in awaiting:
         job.retire_as_told(record)
         await tx.breathe()
-    return Merged(changed=len(job.changed), conflicts=job.conflicts, refused=refused, erased=erased, anchor=job.anchor)
+    return Merged(changed=len(job.changed), lost=job.lost, refused=refused, erased=erased, anchor=job.anchor)
 
 
 def _was_erased_unshared(tx: Transaction, realm: str, row: Row) -> bool:
@@ -89,7 +89,7 @@ class _Merge:
         self.tx, self.peer, self.pushed = tx, peer, pushed
         self.realm = sharing.realm_of(tx)
         self.changed: set[str] = set()
-        self.conflicts = 0
+        self.lost: list[str] = []
         # The latest entry that the result rests on.
         self.anchor: str | None = None
         self._about = ""
@@ -120,7 +120,7 @@ class _Merge:
         if news or not row.superseded_by:
             meta: dict[str, Any] = {"by": record.superseded_by, "clock": record.conflict_clock or 0}
             meta |= {"conflict": True} if news else {}
-            self.conflicts += news and not row.deleted
+            self.lost += [row.fact_id] if news and not row.deleted else []
             self._add(table.RETIRE, targets=(row.fact_id,), at=self._past(record.superseded_at), meta=meta)
 
     def _place(self, record: Record) -> None:
@@ -186,7 +186,7 @@ class _Merge:
         # Past the winner's clock, so that only a later write counts as settling the conflict.
         noticed = max(self.tx.now, table.by_id(self.tx.db, winner).clock)
         meta = {"by": winner} | ({} if loser.deleted else {"conflict": True, "clock": noticed})
-        self.conflicts += not loser.deleted
+        self.lost += [] if loser.deleted else [loser.fact_id]
         self._add(table.RETIRE, agreed=False, targets=(loser.fact_id,), meta=meta)
 
     def _renew(self, record: Record, row: Row) -> None:
