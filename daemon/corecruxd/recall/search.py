@@ -81,7 +81,7 @@ class Selection:
         if not query.split():
             rows = self.rows()
         elif by_relevance:
-            rows, scores = self._score(query)
+            rows, scores = self.score(query)
         else:
             rows = self.containing_any(query)
         matched = len(rows)
@@ -116,7 +116,7 @@ class Selection:
         kept = np.concatenate([np.flatnonzero(scores[:start] > late_scores[last_in]), np.arange(start, len(rows))])
         return rows[kept], scores[kept]
 
-    def _score(self, query: str) -> tuple[Indices, Floats | None]:
+    def score(self, query: str) -> tuple[Indices, Floats | None]:
         """Each term adds the rarity of the rarest of its forms that the row contains."""
         population = self.count()
         found, weights = [], []
@@ -124,10 +124,10 @@ class Selection:
             by_form = sorted((self.containing(form, folded=True) for form in forms), key=len, reverse=True)
             # The stem is part of every other form, so the longest list holds all the rest.
             rows = by_form[0]
-            weight = np.full(len(rows), _rarity(len(rows), population))
+            weight = np.full(len(rows), rarity(len(rows), population))
             for rarer in by_form[1:]:
                 if len(rarer) < len(rows):
-                    weight[np.searchsorted(rows, rarer)] = _rarity(len(rarer), population)
+                    weight[np.searchsorted(rows, rarer)] = rarity(len(rarer), population)
             found.append(rows)
             weights.append(weight)
         return _accumulate(found, weights, self.columns.size)
@@ -145,7 +145,7 @@ class Selection:
         return rows[(self.columns.since.take(rows) <= self.as_of) & (self.as_of < self.columns.until.take(rows))]
 
 
-def _rarity(matches: int, population: int) -> float:
+def rarity(matches: int, population: int) -> float:
     return math.log(1 + (population - matches + 0.5) / (matches + 0.5))
 
 

@@ -17,6 +17,7 @@ from corecruxd.domains.meaning import fusion
 from corecruxd.domains.meaning.embedder import EmbedderError
 from corecruxd.domains.meaning.view import Meaning, Nearness
 from corecruxd.recall.analysis import is_covered, query_terms
+from corecruxd.recall.search import rarity
 from corecruxd.wire import documents as wire
 from corecruxd.wire.base import MAX_QUERY_TERMS
 from corecruxd.wire.problems import Problem
@@ -62,7 +63,7 @@ async def rank(call: Call, query: str, corpus: str | None, limit: int, floor: fl
             ranked.degraded = str(error)
     index = await call.store.view(DocumentIndex).of(call.store, call.caller.tenant)
     chunks, length = table.totals(call.db, call.caller.tenant)
-    weights = {term: fusion.rarity(holding, chunks) for term in terms if (holding := index.holding(term))}
+    weights = {term: rarity(holding, chunks) for term in terms if (holding := index.holding(term))}
     ranked.terms = {term for term in weights if corpus is None or index.holding(term, corpus)}
     ranked.coverage, ranked.chunks, ranked.segments = (
         _coverage(words, ranked.terms),
@@ -75,7 +76,7 @@ async def rank(call: Call, query: str, corpus: str | None, limit: int, floor: fl
     if index.mark.dirty and weights:
         stored = {term: index.searcher.doc_freq("terms", term) for term in weights}
         everything = max(chunks, *stored.values())
-        boosts = {term: weight / fusion.rarity(stored[term], everything) for term, weight in weights.items()}
+        boosts = {term: weight / rarity(stored[term], everything) for term, weight in weights.items()}
     ids: list[int] = []
     if ranked.terms:
         ids, ranked.candidates = index.best(
@@ -84,7 +85,7 @@ async def rank(call: Call, query: str, corpus: str | None, limit: int, floor: fl
     if near:
         ids = [*ids, *_nearest(call, ranked, index, corpus, near, ids)]
     scored = list(_scored(call, ids, weights, max(length, 1) / chunks))
-    whole = sum(weights.get(term) or fusion.rarity(1, chunks) for term in terms)
+    whole = sum(weights.get(term) or rarity(1, chunks) for term in terms)
     scored = (_fused(call, ranked, scored, whole) if near else _in_order(scored))[:limit]
     ranked.scored = [pair for pair in scored if floor is None or pair[1] >= floor]
     ranked.coverage.below_floor = len(scored) - len(ranked.scored)

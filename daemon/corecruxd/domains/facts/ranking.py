@@ -13,7 +13,7 @@ from corecruxd.domains.meaning.embedder import EmbedderError
 from corecruxd.domains.meaning.shelf import Ids
 from corecruxd.domains.meaning.view import Meaning, Nearness
 from corecruxd.recall.columns import DELETED, PRIVATE, RESERVED, STATES, Floats, Indices
-from corecruxd.recall.search import Ranking, Selection
+from corecruxd.recall.search import Ranking, Selection, rarity
 from corecruxd.recall.terms import relevance_terms
 from corecruxd.wire.facts import RecallQuery
 from corecruxd.wire.meaning import HOW_TO_ENABLE
@@ -85,7 +85,7 @@ def _with_meaning(call: Call, request: RecallQuery, near: Nearness, limit: int) 
     closeness, lexical = fusion.closeness_of(rows, near), np.zeros(len(rows))
     matched, unembedded = closeness >= fusion.FLOOR, int(np.isnan(closeness).sum())
     if not dense_only:
-        worded, weights = chosen._score(request.query or "")
+        worded, weights = chosen.score(request.query or "")
         places = np.searchsorted(rows, worded)
         matched[places], lexical[places] = True, 0 if weights is None else weights
     rows, closeness, lexical = rows[matched], closeness[matched], lexical[matched]
@@ -109,7 +109,7 @@ def _with_meaning(call: Call, request: RecallQuery, near: Nearness, limit: int) 
 def _whole_score(chosen: Selection, query: str) -> float:
     population = chosen.count()
     stems = (min(forms, key=len) for forms in relevance_terms(query))
-    return sum(fusion.rarity(len(chosen.containing(stem, folded=True)), population) for stem in stems)
+    return sum(rarity(len(chosen.containing(stem, folded=True)), population) for stem in stems)
 
 
 def _best(scores: Floats, confidence: Floats, limit: int) -> Indices:

@@ -35,10 +35,6 @@ def closeness_of(admitted: Ids, near: Nearness) -> Floats:
     return closeness
 
 
-def rarity(holding: int, population: int) -> float:
-    return math.log(1 + (max(population - holding, 0) + 0.5) / (holding + 0.5))
-
-
 def fuse(lexical: Floats, whole: float, closeness: Floats) -> Floats:
     """Each signal as a share of its best. `whole` is the lexical score of an item with every word of the query."""
     best = float(lexical.max(initial=0)) or 1

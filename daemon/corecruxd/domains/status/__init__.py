@@ -12,6 +12,7 @@ from corecruxd.core.store import Store
 from corecruxd.core.times import format_time
 from corecruxd.domains.access.gate import Gate
 from corecruxd.domains.facts import lookup
+from corecruxd.domains.meaning.view import has_model
 from corecruxd.domains.status.updates import Updates, UpdateStatus
 from corecruxd.domains.sync.runner import Runner
 from corecruxd.journal.entry import new_id
@@ -67,7 +68,11 @@ def readiness(call: Call, request: Empty) -> wire.Readiness:
 def version(call: Call, request: Empty) -> wire.Version:
     """The release, its features, and what a client needs in order to connect."""
     update, rules = call.store.view(Updates).last, call.store.view(Gate).rules
-    optional = {"graph_expand": call.settings.query_graph_expand, "self_observe": False, "embeddings": False}
+    optional = {
+        "graph_expand": call.settings.query_graph_expand,
+        "self_observe": False,
+        "embeddings": has_model(call.settings),
+    }
     return wire.Version(
         version=VERSION,
         product=PRODUCT,
