@@ -129,7 +129,8 @@ def test_erasure_reaches_the_rows_and_every_replica_even_one_that_was_down(repli
 
     down = down.machine.serve()
     marker = down.machine.data_dir / "replica.json"
-    wait_until(lambda: json.loads(marker.read_text())["purged_seq"] > 1, "the purge")
+    ((erasure,),) = database.sql("SELECT max(seq) FROM crux_journal WHERE kind = 'erase'")
+    wait_until(lambda: json.loads(marker.read_text())["purged_seq"] >= erasure, "the purge")
     assert holding(down.machine.data_dir) == [] and stored_values(down) == {"kept": "stays"}
     assert down.get(f"/v1/receipts/{doomed['receipt_id']}/verification")["signature_valid"]
     assert down.machine.ctl_json("verify-store", "--strict")["counts"]["tablesCompared"]

@@ -106,7 +106,6 @@ class _ToDatabase(_Move):
         if not (self.data_dir / FILE_NAME).is_file():
             raise StoreError(f"There is no store in {self.data_dir}. A daemon starts a new one in an empty database.")
         self._erased: set[str] = set()
-        self._purge_is_due = False
         self._report = verify.verify(self.data_dir, on_commit=self._note_erasures, progress=self.progress)
         _sound(self._report, self.data_dir)
         self._signer()
@@ -117,7 +116,8 @@ class _ToDatabase(_Move):
     def carry_out(self) -> Migration:
         tail, signer, seal = read_past_head(self.data_dir), self._signer(), Seal(self.secret, os.urandom(16))
         end = tail.end
-        marker = markers.Marker(id=new_id("rp", 8), store=end.store, purged_seq=0 if self._purge_is_due else end.seq)
+        # Nothing is taken as purged, in case an erasure never finished in this directory.
+        marker = markers.Marker(id=new_id("rp", 8), store=end.store)
         head = sign_head(end.store, end.format, end.seq, end.hash, signer)
         with self.database.session() as db:
             with rows.founding(db):
@@ -136,9 +136,6 @@ class _ToDatabase(_Move):
         for header in (entry.header for entry in commit):
             if header.kind == ERASURE:
                 self._erased.update(header.targets)
-                self._purge_is_due = True
-            elif header.kind == derived.PURGED:
-                self._purge_is_due = False
 
     def _signer(self) -> Signer:
         if signer := Signer.load(self.data_dir, self._report.public_key or ""):

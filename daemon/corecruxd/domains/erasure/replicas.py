@@ -34,7 +34,7 @@ class Standing(msgspec.Struct):
     """What a replica tells the others of its files."""
 
     place: str
-    process: str
+    process: str | None
     purged_seq: int
     copies: list[Copy]
     told_at: int = 0
@@ -57,7 +57,9 @@ class Sweeper(View):
     async def tell(self, store: Replica) -> None:
         data_dir = store.journal.data_dir
         place = f"{socket.gethostname()}:{data_dir}".encode(errors="replace").decode()
-        standing = Standing(place, store.database.name, store.marker.purged_seq, copies.known(data_dir))
+        # A command that has opened a stopped store does not watch for erasures, so nobody should wait for it.
+        process = store.database.name if self._task else None
+        standing = Standing(place, process, store.marker.purged_seq, copies.known(data_dir))
         if standing != self._told:
             told = msgspec.structs.replace(standing, told_at=now_micros())
             await store.notes.put(_NOTE + place, msgspec.json.encode(told))
