@@ -15,6 +15,8 @@ settings.load_profile("seeded")
 
 INHERITED = ("XDG_", "CLAUDE_", "CODEX_", "GEMINI_", "ANTHROPIC_", "CRUX_", "CORECRUXD_", "DBUS_")
 ON_BOTH_LOGS = ("store", "api")
+# Slow, and either about the protocol alone or covered by tests/postgres.
+ON_POSTGRES_ONLY_IF_ASKED = ("test_mcp_conformance", "test_sigkill_right_after_each", "test_start_up_failures")
 
 
 def pytest_addoption(parser):
@@ -31,8 +33,7 @@ def pytest_generate_tests(metafunc):
     folder = test.path.parent.name
     if "log" not in metafunc.fixturenames or folder == "postgres" or test.get_closest_marker("file_log"):
         return
-    # The conformance suite tests the protocol alone, and is slow.
-    if chosen or (folder in ON_BOTH_LOGS and test.path.stem != "test_mcp_conformance"):
+    if chosen or (folder in ON_BOTH_LOGS and not any(name in test.nodeid for name in ON_POSTGRES_ONLY_IF_ASKED)):
         metafunc.parametrize("log", [chosen] if chosen else ["file", "postgres"], indirect=True, scope="module")
 
 

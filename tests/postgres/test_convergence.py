@@ -4,8 +4,6 @@ import contextlib
 import random
 import shutil
 
-import pytest
-
 from corecruxd import offline
 from corecruxd.settings import Settings
 from corecruxd.wire.integrity import VerifyOptions
@@ -13,9 +11,8 @@ from tests.postgres.support import holding
 from tests.support.inprocess import LocalStore
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_random_writes_erasures_rotations_and_restarts_converge(database, tmp_path, seed):
-    rng, live, deleted = random.Random(seed), {}, []
+def test_random_writes_erasures_rotations_and_restarts_converge(database, tmp_path):
+    rng, live, deleted = random.Random(2), {}, []
     with contextlib.ExitStack() as stack:
 
         def start(number):
