@@ -3,7 +3,7 @@
 _corecruxctl_command() {
     case $1 in
     corecruxctl)
-        commands='start login logout whoami use connect disconnect doctor mcp auth token memory code-health context ingest search corpus repo verify-store repair-store receipt key tui daemon machine config session compaction-sync hooks compact hold backup restore admin completions'
+        commands='start login logout whoami use connect disconnect doctor mcp auth token memory code-health context ingest search corpus repo verify-store repair-store receipt key tui daemon machine config session compaction-sync hooks compact hold backup restore store sync admin completions'
         flags='-V --version -h --help'
         valued='' ;;
     'corecruxctl start')
@@ -95,7 +95,7 @@ _corecruxctl_command() {
         flags='--tenant --dry-run -y --yes --url --token --json --ca-file --insecure -h --help'
         valued='--tenant --url --token --ca-file' ;;
     'corecruxctl memory')
-        commands='add search ls show history edit pin rm undelete forget export import'
+        commands='add search ls show history edit pin rm undelete forget export embedder import'
         flags='-h --help'
         valued='' ;;
     'corecruxctl memory add')
@@ -142,6 +142,10 @@ _corecruxctl_command() {
         commands=''
         flags='--out --since --tenant --include-private --include-reserved --data-dir --dry-run -y --yes --url --token --json --ca-file --insecure -h --help'
         valued='--out --since --tenant --data-dir --url --token --ca-file' ;;
+    'corecruxctl memory embedder')
+        commands=''
+        flags='--tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--tenant --url --token --ca-file' ;;
     'corecruxctl memory import')
         commands=''
         flags='--file --format --entity --project --tenant --map-principal --encoding --date-order --expect-pubkey-hex --dry-run --url --token --json --ca-file --insecure -h --help'
@@ -180,7 +184,7 @@ _corecruxctl_command() {
         valued=--expect-pubkey-hex ;;
     'corecruxctl ingest')
         commands=''
-        flags='--corpus --dry-run --tenant --url --daemon-url --token --json --ca-file --insecure -h --help'
+        flags='--corpus --embed --dry-run --tenant --url --daemon-url --token --json --ca-file --insecure -h --help'
         valued='--corpus --tenant --url --daemon-url --token --ca-file' ;;
     'corecruxctl search')
         commands=''
@@ -454,6 +458,38 @@ _corecruxctl_command() {
         commands=''
         flags='--data-dir --later-from --expect-key --dry-run -y --yes --json -h --help'
         valued='--data-dir --later-from --expect-key' ;;
+    'corecruxctl store')
+        commands=migrate
+        flags='-h --help'
+        valued='' ;;
+    'corecruxctl store migrate')
+        commands=''
+        flags='--to --data-dir --dry-run -y --yes --json -h --help'
+        valued='--to --data-dir' ;;
+    'corecruxctl sync')
+        commands='configure off push pull status'
+        flags='-h --help'
+        valued='' ;;
+    'corecruxctl sync configure')
+        commands=''
+        flags='--token --api-key --token-file --background --manual --interval --ca-file --insecure --dry-run -y --yes --json -h --help'
+        valued='--token --api-key --token-file --interval --ca-file' ;;
+    'corecruxctl sync off')
+        commands=''
+        flags='--json -h --help'
+        valued='' ;;
+    'corecruxctl sync push')
+        commands=''
+        flags='--full --url --token --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
+    'corecruxctl sync pull')
+        commands=''
+        flags='--full --url --token --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
+    'corecruxctl sync status')
+        commands=''
+        flags='--cached --url --token --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
     'corecruxctl admin')
         commands=action
         flags='-h --help'
@@ -508,7 +544,7 @@ _corecruxctl_value() {
     'corecruxctl token revoke --ca-file') offer=/file ;;
     'corecruxctl memory add --horizon') offer='volatile medium stable none' ;;
     'corecruxctl memory add --ca-file') offer=/file ;;
-    'corecruxctl memory search --rank') offer='relevance confidence' ;;
+    'corecruxctl memory search --rank') offer='relevance confidence dense' ;;
     'corecruxctl memory search --ca-file') offer=/file ;;
     'corecruxctl memory ls --ca-file') offer=/file ;;
     'corecruxctl memory show --ca-file') offer=/file ;;
@@ -521,6 +557,7 @@ _corecruxctl_value() {
     'corecruxctl memory export --out') offer=/file ;;
     'corecruxctl memory export --data-dir') offer=/directory ;;
     'corecruxctl memory export --ca-file') offer=/file ;;
+    'corecruxctl memory embedder --ca-file') offer=/file ;;
     'corecruxctl memory import --file') offer=/file ;;
     'corecruxctl memory import --project') offer=/directory ;;
     'corecruxctl memory import --date-order') offer='dmy mdy' ;;
@@ -619,6 +656,13 @@ _corecruxctl_value() {
     'corecruxctl restore --data-dir') offer=/directory ;;
     'corecruxctl restore --later-from') offer=/directory ;;
     'corecruxctl restore #'0) offer=/file ;;
+    'corecruxctl store migrate --to') offer='postgres file' ;;
+    'corecruxctl store migrate --data-dir') offer=/directory ;;
+    'corecruxctl sync configure --token-file') offer=/file ;;
+    'corecruxctl sync configure --ca-file') offer=/file ;;
+    'corecruxctl sync push --ca-file') offer=/file ;;
+    'corecruxctl sync pull --ca-file') offer=/file ;;
+    'corecruxctl sync status --ca-file') offer=/file ;;
     'corecruxctl admin action submit --ca-file') offer=/file ;;
     'corecruxctl admin action status --ca-file') offer=/file ;;
     'corecruxctl completions install --shell') offer='bash zsh fish' ;;

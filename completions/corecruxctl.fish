@@ -36,6 +36,7 @@ set -g __corecruxctl_commands \
     'corecruxctl memory undelete' \
     'corecruxctl memory forget' \
     'corecruxctl memory export' \
+    'corecruxctl memory embedder' \
     'corecruxctl memory import' \
     'corecruxctl code-health' \
     'corecruxctl code-health ingest' \
@@ -114,6 +115,14 @@ set -g __corecruxctl_commands \
     'corecruxctl hold release' \
     'corecruxctl backup' \
     'corecruxctl restore' \
+    'corecruxctl store' \
+    'corecruxctl store migrate' \
+    'corecruxctl sync' \
+    'corecruxctl sync configure' \
+    'corecruxctl sync off' \
+    'corecruxctl sync push' \
+    'corecruxctl sync pull' \
+    'corecruxctl sync status' \
     'corecruxctl admin' \
     'corecruxctl admin action' \
     'corecruxctl admin action submit' \
@@ -252,6 +261,10 @@ set -g __corecruxctl_valued \
     'corecruxctl memory export --url' \
     'corecruxctl memory export --token' \
     'corecruxctl memory export --ca-file' \
+    'corecruxctl memory embedder --tenant' \
+    'corecruxctl memory embedder --url' \
+    'corecruxctl memory embedder --token' \
+    'corecruxctl memory embedder --ca-file' \
     'corecruxctl memory import --file' \
     'corecruxctl memory import --format' \
     'corecruxctl memory import --entity' \
@@ -505,6 +518,22 @@ set -g __corecruxctl_valued \
     'corecruxctl restore --data-dir' \
     'corecruxctl restore --later-from' \
     'corecruxctl restore --expect-key' \
+    'corecruxctl store migrate --to' \
+    'corecruxctl store migrate --data-dir' \
+    'corecruxctl sync configure --token' \
+    'corecruxctl sync configure --api-key' \
+    'corecruxctl sync configure --token-file' \
+    'corecruxctl sync configure --interval' \
+    'corecruxctl sync configure --ca-file' \
+    'corecruxctl sync push --url' \
+    'corecruxctl sync push --token' \
+    'corecruxctl sync push --ca-file' \
+    'corecruxctl sync pull --url' \
+    'corecruxctl sync pull --token' \
+    'corecruxctl sync pull --ca-file' \
+    'corecruxctl sync status --url' \
+    'corecruxctl sync status --token' \
+    'corecruxctl sync status --ca-file' \
     'corecruxctl admin action submit --action-type' \
     'corecruxctl admin action submit --action-id' \
     'corecruxctl admin action submit --actor' \
@@ -556,7 +585,7 @@ complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a mcp -d 'Ser
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a auth -d 'Approve devices, end their access, and print credentials.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a token -d 'Create, list and revoke tokens for scripts and CI.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a memory -d 'Add, search, correct and remove facts.'
-complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a code-health -d 'Keep what analysers find in a repository, and gate CI on it.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a code-health -d 'Keep what analysers find, and gate CI on it.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a context -d 'Export memory with its proof, and verify such an export.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a ingest -d 'Make documents and source files searchable.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a search -d 'Search ingested documents.'
@@ -577,6 +606,8 @@ complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a compact -d 
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a hold -d 'Place and release legal holds.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a backup -d 'Write a verified copy of the whole store to one file.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a restore -d 'Verify a backup and make it this machine\'s store.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a store -d 'Move the store between a file and PostgreSQL.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a sync -d 'Exchange shared facts with a team\'s daemon.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a admin -d 'Run long jobs on the daemon, for scripts.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a completions -d 'Install shell completions and man pages.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl'" -s V -l version -d 'Show the version.'
@@ -745,6 +776,7 @@ complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory' -eq 0" -a rm -
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory' -eq 0" -a undelete -d 'Bring back deleted facts; `ls --deleted` lists them.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory' -eq 0" -a forget -d 'Delete every version of an entity\'s facts, or of all under a prefix.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory' -eq 0" -a export -d 'Write your facts, their history and your sessions to a signed pack.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory' -eq 0" -a embedder -d 'Show the model behind recall by meaning, its backlog and its last error.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory' -eq 0" -a import -d 'Bring in a pack, another tool\'s memory, CSV or JSON.'
 
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory add'" -l confidence -x -d 'How sure this is.'
@@ -760,7 +792,7 @@ complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory add'" -l insecu
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory search'" -l entity -x -d 'Only this entity.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory search'" -l prefix -l entity-prefix -x -d 'Only entities that begin so.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory search'" -l key -x -d 'Only this key.'
-complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory search'" -l rank -x -a 'relevance confidence' -d 'Rarest matching words first, or surest facts first.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory search'" -l rank -x -a 'relevance confidence dense' -d 'Best match, surest, or by meaning alone.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory search'" -l top-k -l limit -x -d 'The most facts to show.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory search'" -l token-budget -x -d 'Show values up to N tokens, and pointers to the rest.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory search'" -l min-confidence -x -d 'Leave out facts less sure than this, after decay.'
@@ -857,6 +889,13 @@ complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory export'" -l tok
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory export'" -l json -d 'Print the result as JSON.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory export'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory export'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory embedder'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory embedder'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory embedder'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory embedder'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory embedder'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory embedder'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
 
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory import'" -l file -r -F -d 'The same as PATH.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory import'" -l format -x -d 'Instead of detecting it: basic-memory, claude-code, claude-mem, crux, cruxpack, csv, json, mcp-memory-service, mem0, mem0-markdown, openmemory, server-memory.'
@@ -958,6 +997,7 @@ complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context verify'" -l js
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context verify' -eq 0" -a '(__fish_complete_directories)'
 
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ingest'" -l corpus -x -d 'The collection to put them in.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ingest'" -l embed -d 'Wait until the daemon\'s model has embedded them.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ingest'" -l dry-run -d 'Show what would happen and change nothing.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ingest'" -l tenant -x -d 'Default: your own.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ingest'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
@@ -1417,6 +1457,53 @@ complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl restore'" -l dry-run -
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl restore'" -s y -l yes -d 'Go ahead without asking.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl restore'" -l json -d 'Print the result as JSON.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl restore' -eq 0" -F
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl store' -eq 0" -a migrate -d 'Move the store into an empty PostgreSQL database, or back to a file. Receipts stay valid.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl store migrate'" -l to -x -a 'postgres file' -d 'Where the journal is to live.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl store migrate'" -l data-dir -x -a '(__fish_complete_directories)' -d 'The data directory to move from or to. Default: this machine\'s.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl store migrate'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl store migrate'" -s y -l yes -d 'Go ahead without asking.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl store migrate'" -l json -d 'Print the result as JSON.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync' -eq 0" -a configure -d 'Set this machine\'s daemon to sync with a team daemon.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync' -eq 0" -a off -d 'Stop syncing and forget the token. Facts stay where they are, here and on the team daemon.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync' -eq 0" -a push -d 'Send this machine\'s changes to the team daemon.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync' -eq 0" -a pull -d 'Fetch the team\'s changes.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync' -eq 0" -a status -d 'Show whether sync works, what is waiting, and any conflicts. Exits with 1 if it is degraded.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync configure'" -l token -l api-key -x -d 'A token of the team daemon, or - for stdin.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync configure'" -l token-file -r -F -d 'Read that token from a file.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync configure'" -l background -l manual -d 'Sync by itself (the default), or only on push and pull.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync configure'" -l interval -x -d 'Between background syncs. Default: 60.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync configure'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync configure'" -l insecure -d 'Allow plain HTTP to any host.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync configure'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync configure'" -s y -l yes -d 'Go ahead without asking.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync configure'" -l json -d 'Print the result as JSON.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync off'" -l json -d 'Print the result as JSON.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync push'" -l full -d 'Compare everything, not only what changed.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync push'" -l url -x -d 'The daemon that syncs. Default: this machine\'s.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync push'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync push'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync push'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync push'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync pull'" -l full -d 'Compare everything, not only what changed.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync pull'" -l url -x -d 'The daemon that syncs. Default: this machine\'s.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync pull'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync pull'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync pull'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync pull'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync status'" -l cached -d 'Report the last attempt; do not ask the team daemon.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync status'" -l url -x -d 'The daemon that syncs. Default: this machine\'s.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync status'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync status'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync status'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl sync status'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
 
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl admin' -eq 0" -a action -d 'Submit a job, and ask how it went.'
 

@@ -43,7 +43,9 @@ def take(source: Path | str, out: Path, *, url: str | None, token: str | None, i
     """`out` appears, or is replaced, only once the copy has been read back and verified."""
     with progress() as show, writing(out) as file:
         if isinstance(source, Path):
-            offline.write_backup(source, file, include_key=include_key, progress=show)
+            offline.write_backup(
+                source, file, include_key=include_key, progress=show, settings=place.settings_if_sound()
+            )
         else:
             from corecruxctl.client.http import connect
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from environment import CHECKOUT, ensure, fail, pip_install
 
+EXTRAS = os.environ.get("EXTRAS") or "code"
 VENV = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share").absolute() / "cuecrux" / "venv"
 LINKS = Path.home() / ".local" / "bin"
 
@@ -40,7 +41,7 @@ def install(force: bool) -> None:
     say(f"{'Upgrading' if upgrade else 'Installing'} corecruxctl in {VENV}")
     ensure(VENV)
     # pip always reinstalls from a directory, even when the version number is the same.
-    pip_install(VENV, ".[code]")
+    pip_install(VENV, f".[{EXTRAS}]")
 
     LINKS.mkdir(parents=True, exist_ok=True)
     for link in foreign:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from corecruxctl.client.http import REPLY_SECONDS, Client, connect
 from corecruxctl.errors import UsageError
+from corecruxctl.localdaemon import place
 from corecruxd import offline
 
 
@@ -19,7 +20,7 @@ def store_at(
             raise UsageError("Pass either --url or --data-dir, not both.")
         holder = offline.holder(data_dir.expanduser())
         if not (holder and holder.http_url):
-            with offline.opened(data_dir.expanduser(), offline.load_settings()) as store:
+            with offline.opened(data_dir.expanduser(), place.settings()) as store:
                 yield store
             return
         url = holder.http_url

@@ -31,6 +31,8 @@ class _WithoutUserText(logging.Formatter):
 
 
 def main() -> None:
+    # Start-up makes many objects and next to no garbage, and requests free theirs without the collector.
+    gc.set_threshold(20_000)
     parser = argparse.ArgumentParser(
         prog="corecruxd",
         description="Run the memory daemon in the foreground. `corecruxctl start` runs it in the background.",

@@ -29,6 +29,7 @@ def fold(changes: Changes, entry: Entry) -> None:
 
 
 def erase(changes: Changes, records: Sequence[str]) -> None:
+    changes.aliases.clear()
     changes.db.executemany("DELETE FROM aliases WHERE id = ?", zip(records))
 
 

@@ -54,7 +54,6 @@ class Transaction(Call):
         self._commit = commit
         self._reply = reply
         self._pacer = Pacer()
-        self._aliases: dict[tuple[str, str], str] = {}
 
     @property
     def db(self) -> sqlite3.Connection:
@@ -79,9 +78,9 @@ class Transaction(Call):
         return entry
 
     def _alias(self, role: aliases.Role, name: str) -> str:
-        alias = self._aliases.get((role, name)) or aliases.id_of(self.db, role, name)
+        alias = self._changes.aliases.get((role, name)) or aliases.id_of(self.db, role, name)
         if alias is None:
             alias = new_id(role[0], 8)
             self._append(aliases.KIND, aliases.Alias(role, name), record=alias)
-        self._aliases[role, name] = alias
+        self._changes.aliases[role, name] = alias
         return alias

@@ -21,6 +21,8 @@ class Changes:
         self.db = db
         self.announce = announce
         self.events: list[Event] = []
+        # Ids by role and name, to spare each write of a commit the same look-ups.
+        self.aliases: dict[tuple[str, str], str] = {}
         self.touched: defaultdict[type[View], list[int]] = defaultdict(list)
 
 

@@ -36,7 +36,7 @@ ViewT = TypeVar("ViewT", bound=View)
 _HEAD_SECONDS = 5
 # A commit stops taking in further writes at this many entries; one write is never split.
 _COMMIT_ENTRIES = 512
-_ENTRIES_PER_CHECKPOINT = 1000
+_ENTRIES_PER_CHECKPOINT = 4000
 
 logger = logging.getLogger(__name__)
 
@@ -237,6 +237,7 @@ class Store:
         except Exception as error:
             changes.db.execute("ROLLBACK TO plan")
             del commit.entries[entries:], changes.events[events:]
+            changes.aliases.clear()
             outcome = error
         changes.db.execute("RELEASE plan")
         return outcome

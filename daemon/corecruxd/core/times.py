@@ -1,5 +1,6 @@
 """Microseconds since the epoch inside, RFC 3339 in UTC outside."""
 
+import functools
 from datetime import UTC, datetime, timedelta
 from typing import overload
 
@@ -19,7 +20,12 @@ def format_time(micros: int | None) -> str | None: ...
 def format_time(micros: int | None) -> str | None:
     if micros is None:
         return None
-    return (_EPOCH + timedelta(microseconds=micros)).isoformat(timespec="microseconds") + "Z"
+    return f"{_format_second(micros // SECOND)}.{micros % SECOND:06}Z"
+
+
+@functools.lru_cache(256)
+def _format_second(seconds: int) -> str:
+    return (_EPOCH + timedelta(seconds=seconds)).isoformat()
 
 
 def parse_time(text: str | None, field: str) -> int | None:

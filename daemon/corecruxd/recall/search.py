@@ -146,7 +146,7 @@ class Selection:
 
 
 def rarity(matches: int, population: int) -> float:
-    return math.log(1 + (population - matches + 0.5) / (matches + 0.5))
+    return math.log(1 + (max(population - matches, 0) + 0.5) / (matches + 0.5))
 
 
 def _accumulate(found: list[Indices], weights: list[Floats] | None, size: int) -> tuple[Indices, Floats | None]:

@@ -169,8 +169,10 @@ def by_id(db: sqlite3.Connection, fact_id: str) -> Row:
 def latest(db: sqlite3.Connection, tenant: str, owner: str | None, entity: str, key: str) -> Row | None:
     """The newest version under this name, even if deleted or erased."""
     named = "SELECT subject FROM facts WHERE entity = ? AND key = ? AND tenant = ? AND owner IS ? ORDER BY row DESC"
-    found = select(db, f"subject = ({named} LIMIT 1) AND {_NEWEST}", entity, key, tenant, owner)
-    return found[0] if found else None
+    # In two steps, since describing every column costs more than finding that a name is new.
+    found = db.execute(f"{named} LIMIT 1", (entity, key, tenant, owner)).fetchone()
+    rows = found and select(db, f"subject = ? AND {_NEWEST}", found[0])
+    return rows[0] if rows else None
 
 
 def latest_of(db: sqlite3.Connection, subject: str) -> Row:
@@ -191,6 +193,20 @@ _SUPERSEDE = f"""state = (state | {SUPERSEDED}) & ~{PINNED},
     superseded_by = coalesce(superseded_by, ?), superseded_at = coalesce(superseded_at, ?)"""
 
 
+def _state_of(body: Body) -> int:
+    return RESERVED * policy.is_reserved(body.entity) + PINNED * body.pinned + PRIVATE * (body.owner is not None)
+
+
+def first_version(entry: Entry, body: Body) -> Row:
+    """For a reply: the row just folded from a new name's entry, without reading it back. It has no row number."""
+    header = entry.header
+    known = (header.record or "", header.subject or "", 1, None, header.time, entry.receipt_id, _state_of(body))
+    for_sync = (header.time, 0, None if header.meta else header.tenant, None)
+    names = (body.tenant, body.owner, body.actor, body.entity, body.key)
+    terms = (body.confidence, HORIZONS.index(body.horizon), body.valid_from, body.valid_to, body.pinned_by_agent)
+    return Row(-1, *known, None, None, None, None, *for_sync, *names, *terms, body.source, body.value)
+
+
 def _fold_put(changes: Changes, entry: Entry) -> None:
     header, meta = entry.header, entry.header.meta or {}
     previous, clock = meta.get("parent"), meta.get("clock", header.time)
@@ -209,10 +225,9 @@ def _fold_put(changes: Changes, entry: Entry) -> None:
         cursor = changes.db.execute(_INSERT_ERASED, (*known, DELETED))
     else:
         body = _decode_body(entry.body)
-        state = RESERVED * policy.is_reserved(body.entity) + PINNED * body.pinned + PRIVATE * (body.owner is not None)
         names = (body.tenant, body.owner, body.actor, body.entity, body.key)
         terms = (body.confidence, HORIZONS.index(body.horizon), body.valid_from, body.valid_to, body.pinned_by_agent)
-        cursor = changes.db.execute(_INSERT, (*known, state, *names, *terms, body.source, body.value))
+        cursor = changes.db.execute(_INSERT, (*known, _state_of(body), *names, *terms, body.source, body.value))
     changes.touched[FactView].append(cursor.lastrowid or 0)
     _announce(changes, "fact.stored", [header.record or ""])
 

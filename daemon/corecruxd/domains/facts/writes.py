@@ -1,5 +1,6 @@
 """Operations that change facts."""
 
+import os
 from collections.abc import Sequence
 
 import msgspec
@@ -9,7 +10,7 @@ from corecruxd.auth.caller import LOCAL_OWNER, WRITE
 from corecruxd.core.call import Transaction
 from corecruxd.core.operations import Operations, Tool, ToolReply
 from corecruxd.core.text import check_name, check_short, check_value, compact_json
-from corecruxd.core.times import parse_time
+from corecruxd.core.times import SECOND, parse_time
 from corecruxd.domains.facts import policy, table
 from corecruxd.domains.facts.lookup import find, present
 from corecruxd.domains.facts.table import HORIZONS, Body, Row
@@ -43,15 +44,24 @@ def store(tx: Transaction, body: Body, *, if_version: int | None = None, retirin
     fact_id = new_id("f")
     # A deleted predecessor is superseded too, so that restoring it cannot make two versions current.
     supersedes = (last.fact_id, *retired) if last else tuple(retired)
-    subject, version = (last.subject, last.version + 1) if last else (new_id("s", 12), 1)
+    subject, version = (last.subject, last.version + 1) if last else (_new_subject(tx), 1)
     meta = table.put_meta(body) or ({"anew": True} if last and not current else None)
-    tx.add(table.PUT, body, record=fact_id, subject=subject, version=version, supersedes=supersedes, meta=meta)
-    if last and not current and (pin := table.mark_of(tx.db, "pin", last)) and pin.value:
+    entry = tx.add(table.PUT, body, record=fact_id, subject=subject, version=version, supersedes=supersedes, meta=meta)
+    if not last:
+        fact = present(tx, table.first_version(entry, body))
+        fact.superseded_fact_ids = retired or None
+        return fact
+    if not current and (pin := table.mark_of(tx.db, "pin", last)) and pin.value:
         # The pin ended with the version that had it, and sync must not hand it on to this one.
         tx.add(table.PIN, targets=(fact_id,), meta={"pinned": False})
     fact = present(tx, table.by_id(tx.db, fact_id))
     fact.superseded_fact_ids = ([current.fact_id] if current else []) + retired or None
     return fact
+
+
+def _new_subject(tx: Transaction) -> str:
+    """It begins with the second, which the header gives anyway, so that new subjects share a page of their index."""
+    return f"s_{tx.now // SECOND:08x}{os.urandom(8).hex()}"
 
 
 def restate(tx: Transaction, row: Row) -> tuple[Row, bool]:
