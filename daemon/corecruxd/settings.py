@@ -84,6 +84,43 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     sync_enabled: Annotated[bool, _about("Sync in the background")] = False
     sync_interval_secs: Annotated[float, Meta(description="Seconds between background syncs", ge=0.05)] = 60
 
+    coord: Annotated[bool, _about("The board of live sessions, and leases on paths")] = False
+    coord_presence_ttl_secs: Annotated[int, _about("Silence after which a session is no longer live", least=1)] = 900
+    handoff_secret: Annotated[
+        str,
+        _about("Authenticates handoffs; empty for the store's own", variable="CRUX_MCP_HANDOFF_SECRET", secret=True),
+    ] = ""
+    handoff_ttl_seconds: Annotated[int, _about("How long a handoff may wait to be accepted", least=1)] = 86400
+    feature_engram_mcp: Annotated[bool, _about("The engram_resolve tool")] = False
+    auto_capture: Annotated[bool, _about("Extracting candidate facts for review")] = False
+    context_surface: Annotated[bool, _about("The route /v1/context")] = False
+    self_observe: Annotated[bool, _about("Record the daemon's own errors and health", variable="CRUX_SELF_OBSERVE")] = (
+        False
+    )
+    budget_holdout: Annotated[
+        float, Meta(description="Share of recalls served without their budget, to measure it", ge=0, le=1)
+    ] = 0
+    session_token_budget: Annotated[int, _about("The limit that session_token_usage reports; 0 for none", least=0)] = 0
+    grpc: Annotated[bool, _about("Serve gRPC, if the grpc extra is installed")] = True
+    grpc_port: Annotated[
+        int, Meta(description="gRPC port; 0 for 4007 beside the default HTTP port, else none", ge=0, le=65535)
+    ] = 0
+    tenant_throttle_events_per_sec: Annotated[
+        int,
+        _about(
+            "Events that a tenant may append; 0 for no limit", variable="CRUX_TENANT_THROTTLE_EVENTS_PER_SEC", least=0
+        ),
+    ] = 0
+    tenant_throttle_bytes_per_sec: Annotated[
+        int,
+        _about(
+            "Bytes that a tenant may append; 0 for no limit", variable="CRUX_TENANT_THROTTLE_BYTES_PER_SEC", least=0
+        ),
+    ] = 0
+    tenant_throttle_burst_secs: Annotated[
+        int, _about("Seconds of either allowance to spend at once", variable="CRUX_TENANT_THROTTLE_BURST_SECS", least=1)
+    ] = 1
+
     public_url: Annotated[str, _about("The URL that other machines use for this daemon")] = ""
     tls_cert_path: Annotated[str, _about("PEM certificate chain; with it, both ports speak TLS")] = ""
     tls_key_path: Annotated[str, _about("Its PEM private key, if not in the same file")] = ""

@@ -15,16 +15,18 @@ from msgspec import inspect
 
 from corecruxd.auth.caller import KNOWN_SCOPES, PUBLIC, SIGNED_IN, with_implied
 from corecruxd.domains import OPERATIONS
+from corecruxd.settings import variable_of
+from tests.access import victims
+from tests.access.victims import MARKER
 from tests.support.credentials import ADMIN, HS256, MEMORY, bearer, mint
 from tests.support.machine import Machine
 
-MARKER = "zzhidden"
 EVERYTHING_ON = {
     "CORECRUXD_DEVICE_GRANT_ENABLED": "1",
     "CORECRUXD_TS_IDENTITY_ENABLED": "1",
     "CORECRUXD_FEATURE_LEGAL_HOLD": "1",
-    "CORECRUXD_FEATURE_REUSE_CHECK": "1",
-    "CORECRUXD_QUERY_GRAPH_EXPAND": "1",
+    "CRUX_SELF_OBSERVE": "1",
+    **{variable_of(name): "1" for op in OPERATIONS for name in (op.feature, op.tool and op.tool.feature) if name},
 }
 DOCUMENTED_AS_PUBLIC = {
     *("/healthz", "/readyz", "/metrics", "/activate", "/v1/version", "/v1/openapi.json"),
@@ -58,8 +60,10 @@ AIMED = {
     "include_ended": True,
     "include_agents": True,
     "include_reserved": True,
+    **{name: value for aimed in victims.each("AIMED") for name, value in aimed.items()},
 }
 VARYING = [
+    *(pattern for patterns in victims.each("VARYING") for pattern in patterns),
     # A handle holds a sequence number, as a receipt does.
     r'"(result_id|segment_index|segment_seq|artifact_id|took_ms)\\?":(\\?"[^"]*"|[\d.]+)',
     # Compressed, so tests/transfer looks inside it.
@@ -180,8 +184,10 @@ def plant(daemon, *, shared):
         ).raise_for_status()
     daemon.tool_text("query", owner, query=f"un{MARKER}")
     daemon.http.post("/v1/auth/tokens", json={"name": "plan-token"}, headers=admin).raise_for_status()
+    planted = [each(daemon, owner, admin, shared) or {} for each in victims.each("plant")]
     return [
         {
+            **{name: value for ids in planted for name, value in ids.items()},
             "fact_id": fact["fact_id"],
             "cursor": current["fact_id"],
             "supersedes": [fact["fact_id"]],
@@ -202,6 +208,7 @@ def victim_s_view(daemon):
             for token in daemon.http.get("/v1/auth/tokens", headers=admin).json()["tokens"]
             if token["created_by"] == "boss"
         ],
+        [view(daemon, owner, admin) for view in victims.each("view")],
     )
 
 
