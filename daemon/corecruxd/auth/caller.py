@@ -65,6 +65,8 @@ class Caller(msgspec.Struct, frozen=True, kw_only=True):
     tenant: str = ""
     # Whoever turned a local daemon into a shared one, and their agents, keep what was stored before.
     heir: bool = False
+    # An outside token that names no passport: its `sub` may be a program's, or shared by many people.
+    subject_only: bool = False
     over_mcp: bool = False
     expires_at: float | None = None
     credential_id: str | None = None

@@ -21,7 +21,7 @@ _REMEMBER_SECONDS = 60
 _MOST_REMEMBERED = 4096
 _OWN_CLAIM = "crux"
 _TENANT_CLAIMS = ("tenant_id", "tenantId", "tenants", "tid")
-_NAME_CLAIMS = ("passport_id", "passportId", "passport", "passport_fpr", "passportFpr", "pid", "sub")
+_PASSPORT_CLAIMS = ("passport_id", "passportId", "passport", "passport_fpr", "passportFpr", "pid")
 
 # The operator has already had to allow a weak secret by name.
 warnings.filterwarnings("ignore", "The HMAC key is")
@@ -108,11 +108,11 @@ class Tokens:
                     raise jwt.ExpiredSignatureError
                 return self._caller(claims, msgspec.convert(claims[_OWN_CLAIM], _OwnClaim))
             if self._settings.auth_mode == "jwt_hs256":
-                return self._caller(claims, _OwnClaim("person"))
+                return self._caller(claims)
         elif self._key_set:
             for key in await self._key_set.candidates(header.get("kid")):
                 try:
-                    return self._caller(self._decode(token, key.key, self._rules.algorithms), _OwnClaim("person"))
+                    return self._caller(self._decode(token, key.key, self._rules.algorithms))
                 except (jwt.InvalidSignatureError, jwt.InvalidKeyError, TypeError):
                     continue
         raise jwt.InvalidTokenError
@@ -129,7 +129,7 @@ class Tokens:
             leeway=_LEEWAY_SECONDS,
         )
 
-    def _caller(self, claims: dict[str, Any], own: _OwnClaim) -> Caller:
+    def _caller(self, claims: dict[str, Any], own: _OwnClaim | None = None) -> Caller:
         scopes = [
             scope
             for name in ("scope", "scp", "scopes", "permissions")
@@ -139,9 +139,15 @@ class Tokens:
         # Some issuers put their own directory's id in `tid`, so the first claim present decides.
         tenants = next(filter(None, (_strings(claims.get(name)) for name in _TENANT_CLAIMS)), [])
         tenants = [t for t in tenants or [self._settings.jwt_default_tenant] if t == EVERY_TENANT or is_tenant_name(t)]
-        name = next((text for claim in _NAME_CLAIMS if isinstance(text := claims.get(claim), str) and text), None)
+        passport = _first_text(claims, _PASSPORT_CLAIMS)
+        name, subject_only = passport or _first_text(claims, ("sub",)), not (own or passport)
+        own = own or _OwnClaim("person")
         rest = {"heir": own.heir, "credential_id": own.credential, "expires_at": float(claims["exp"])}
-        return signed_in(name or UNNAMED_OWNER, name, own.kind, scopes, tenants, **rest)
+        return signed_in(name or UNNAMED_OWNER, name, own.kind, scopes, tenants, subject_only=subject_only, **rest)
+
+
+def _first_text(claims: dict[str, Any], names: tuple[str, ...]) -> str | None:
+    return next((text for name in names if isinstance(text := claims.get(name), str) and text), None)
 
 
 def _strings(claim: object) -> list[str]:

@@ -11,6 +11,7 @@ ADMIN_SCOPES = ("admin:read", "admin:write")
 EVERY_TENANT = "*"
 
 # A person makes human decisions; a service is a static token; an agent never has more than the memory scopes.
+ApproverSource = Literal["credential", "identity_header", "local_operator"]
 Kind = Literal["person", "service", "agent"]
 Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9._@+-]{0,127}$(?!\n)")]
 Lifetime = Annotated[int, Meta(ge=1, le=100 * 365 * 86400)]

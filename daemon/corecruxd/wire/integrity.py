@@ -186,6 +186,8 @@ class ShownReceipt(Receipt, kw_only=True):
     content_type: str = msgspec.field(name="contentType")
     payload_base64: str = msgspec.field(name="payloadBase64")
     payload_hash: str = msgspec.field(name="payloadHash")
+    # Of a human decision; the signed copy is in the header's `meta`.
+    approver_source: str | None = None
 
 
 class ReceiptSignature(ShownReceipt, kw_only=True):

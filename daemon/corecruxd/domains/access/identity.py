@@ -14,6 +14,8 @@ from corecruxd.wire.base import Empty
 from corecruxd.wire.problems import Problem
 
 PROXY_RAIL = "tailscale"
+# Begins the identity of a login that no `#passport` binds.
+LOGIN_PREFIX = "ts:"
 
 operation = Operations()
 
@@ -72,7 +74,7 @@ def proxy_token(call: Call, request: Empty) -> wire.Grant:
         raise refusal(f"The proxy sent no single {call.settings.identity_header} header.", "unauthorized")
     if not (listed := call.store.view(Gate).rules.logins.get(found.login)):
         raise Problem(403, f"{found.login} is not in ts_identity_allowlist. Ask the daemon's admin.", "LOGIN_UNLISTED")
-    name = listed.passport or f"ts:{found.login}"
+    name = listed.passport or LOGIN_PREFIX + found.login
     return issuer(call).issue(signed_in(name, name, "person", listed.scopes, [listed.tenant]), PROXY_RAIL)
 
 

@@ -67,6 +67,7 @@ def get_receipt(call: Call, request: wire.ReceiptId) -> wire.ShownReceipt:
         content_type="application/json",
         payload_base64=base64.b64encode(entry.header_bytes).decode(),
         payload_hash=blake3(entry.header_bytes).hexdigest(),
+        approver_source=(entry.header.meta or {}).get("approver_source"),
     )
 
 

@@ -1,3 +1,11 @@
-from corecruxd.core.operations import Domain
+"""Work items that a tenant's agents and people share, and the gates at which they wait for a person."""
 
-DOMAIN = Domain()
+from corecruxd.core.operations import Domain
+from corecruxd.domains.ledger import domain_parts
+from corecruxd.domains.work import gates, items, reads, table
+from corecruxd.domains.work.reads import in_flight as in_flight
+
+DOMAIN = Domain(
+    **domain_parts(table.ITEMS, table.COMMENTS, table.MOVES, table.GATES),
+    operations=[*items.operation, *reads.operation, *gates.operation],
+)
