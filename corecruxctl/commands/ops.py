@@ -1,8 +1,147 @@
-from corecruxctl.commands.options import new_app
+"""`corecruxctl ops`"""
+
+from typing import Annotated
+
+import typer
+
+from corecruxctl.commands.options import Json, Tenant, Token, Url, new_app
+from corecruxctl.output import note, print_json, print_table, say
 
 app = new_app()
+
+Query = Annotated[str | None, typer.Argument(metavar="[WORDS]", help="Only those with any of these words.")]
+Since = Annotated[str | None, typer.Option(metavar="TIME", help="Only since this date or RFC 3339 time.")]
+Limit = Annotated[int, typer.Option(metavar="N", min=1, max=500, help="At most so many.")]
 
 
 @app.callback()
 def ops() -> None:
-    """See the daemon's errors, health and token use."""
+    """See the daemon's errors, health and token use.
+
+    All of it counts from the daemon's last start. errors, facts and health need
+    `corecruxctl daemon config set self_observe true`.
+    """
+
+
+@app.command()
+def errors(
+    query: Query = None,
+    since: Since = None,
+    limit: Limit = 50,
+    tenant: Tenant = None,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """List failures, counted by kind, newest first."""
+    from corecruxctl.client.http import connect
+    from corecruxd.wire.observe import OPS_ERRORS, Observe
+
+    with connect(url, token) as client:
+        found = client.call(OPS_ERRORS, Observe(query=query, since=since, top_k=limit), tenant=tenant)
+    if as_json:
+        print_json(found)
+    elif found.facts:
+        rows = [(each.stored_at[:19], each.count, each.status, each.key, each.source) for each in found.facts]
+        print_table(("Last", "Times", "Status", "Code", "Where"), rows)
+        _note_rest(found.total_candidates - len(rows))
+    else:
+        note("No errors match." if query or since else "No errors since the daemon started.")
+
+
+@app.command()
+def facts(
+    query: Query = None,
+    since: Since = None,
+    limit: Limit = 50,
+    tenant: Tenant = None,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """List failures and changes of health together, newest first."""
+    from corecruxctl.client.http import connect
+    from corecruxd.wire.observe import OPS_FACTS, Observe
+
+    with connect(url, token) as client:
+        found = client.call(OPS_FACTS, Observe(query=query, since=since, top_k=limit), tenant=tenant)
+    if as_json:
+        print_json(found)
+    elif found.facts:
+        rows = [
+            (each.stored_at[:19], f"{each.source} is {each.state}" if each.state else each.value)
+            for each in found.facts
+        ]
+        print_table(("When", "What"), rows)
+        _note_rest(found.total_candidates - len(rows))
+    else:
+        note("Nothing matches.")
+
+
+def _note_rest(left_out: int) -> None:
+    if left_out:
+        note(f"{left_out} more: raise --limit.")
+
+
+@app.command()
+def health(tenant: Tenant = None, url: Url = None, token: Token = None, as_json: Json = False) -> None:
+    """Show each component's state. Exits 1 if one is failing."""
+    from corecruxctl.client.http import connect
+    from corecruxctl.errors import CommandError
+    from corecruxd.wire.base import Empty
+    from corecruxd.wire.observe import OPS_HEALTH
+
+    with connect(url, token) as client:
+        found = client.call(OPS_HEALTH, Empty(), tenant=tenant)
+    rows = [(each.source, each.state, each.stored_at[:19]) for each in found.health]
+    print_json(found) if as_json else print_table(("Component", "State", "Since"), rows)
+    if failing := [each.source for each in found.health if each.state != "ok"]:
+        raise CommandError(f"Failing: {', '.join(failing)}. `corecruxctl daemon logs` says why.")
+
+
+@app.command()
+def tokens(tenant: Tenant = None, url: Url = None, token: Token = None, as_json: Json = False) -> None:
+    """Show the estimated tokens of each caller's MCP calls."""
+    from corecruxctl.client.http import connect
+    from corecruxd.wire.base import Empty
+    from corecruxd.wire.observe import OPS_TOKENS
+
+    with connect(url, token) as client:
+        found = client.call(OPS_TOKENS, Empty(), tenant=tenant)
+    if as_json:
+        print_json(found)
+    elif found.callers:
+        rows = [
+            (each.passport, each.calls, each.tokens_in, each.tokens_out, each.used, each.limit and f"{each.pct}%")
+            for each in found.callers
+        ]
+        print_table(("Caller", "Calls", "In", "Out", "Used", "Of limit"), rows)
+    else:
+        note("No MCP calls since the daemon started.")
+
+
+@app.command()
+def holdout(tenant: Tenant = None, url: Url = None, token: Token = None, as_json: Json = False) -> None:
+    """Show what token budgets save or cost.
+
+    Needs `corecruxctl daemon config set budget_holdout 0.1`, which serves that share of recalls without their budget.
+    """
+    from corecruxctl.client.http import connect
+    from corecruxd.wire.base import Empty
+    from corecruxd.wire.observe import OPS_HOLDOUT
+
+    with connect(url, token) as client:
+        report = client.call(OPS_HOLDOUT, Empty(), tenant=tenant)
+    if as_json:
+        print_json(report)
+        return
+    arms = (("budgeted", report.budgeted), ("unshaped", report.unshaped))
+    print_table(
+        ("Arm", "Calls", "Tokens", "Mean"), [(name, arm.calls, arm.tokens, arm.mean_tokens) for name, arm in arms]
+    )
+    if (saving := report.net_saving_per_call) is None:
+        note("There is no figure until both arms have a call.")
+    else:
+        error = "" if report.standard_error is None else f", standard error {report.standard_error}"
+        verdict = " Budgeted replies are the larger." if saving < 0 else ""
+        say(f"Net saving: {saving} tokens a call ({report.net_saving_pct}% of unshaped{error}).{verdict}")

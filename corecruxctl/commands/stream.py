@@ -1,8 +1,256 @@
-from corecruxctl.commands.options import new_app
+"""`corecruxctl stream`"""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from corecruxctl.commands.options import DryRun, Json, Tenant, Token, Url, Yes, new_app
+from corecruxctl.errors import CommandError, UsageError
+from corecruxctl.output import confirm, note, one_line, plural, print_json, print_table, say
+
+if TYPE_CHECKING:
+    from corecruxd.wire.streams import NewEvent, StoredEvent
 
 app = new_app()
+
+_MOST = 2**53
+StreamType = Annotated[str, typer.Argument(metavar="TYPE", help="The kind of stream, such as build.")]
+StreamId = Annotated[str, typer.Argument(metavar="ID", help="Which stream of that kind.")]
+First = Annotated[int, typer.Option("--from", metavar="SEQ", min=0, max=_MOST, help="From this number on.")]
+Last = Annotated[int | None, typer.Option("--to", metavar="SEQ", min=0, max=_MOST, help="Up to and with this number.")]
 
 
 @app.callback()
 def stream() -> None:
     """Append to event streams, and read them."""
+
+
+@app.command()
+def append(
+    stream_type: StreamType,
+    stream_id: StreamId,
+    payload: Annotated[str | None, typer.Argument(metavar="[PAYLOAD]", help="The event's text.")] = None,
+    file: Annotated[
+        Path | None, typer.Option("--file", metavar="FILE", help="Take the payload's bytes from here; - for stdin.")
+    ] = None,
+    batch: Annotated[
+        Path | None, typer.Option("--batch", metavar="FILE", help="Append these JSON lines of events; - for stdin.")
+    ] = None,
+    event_type: Annotated[str | None, typer.Option(metavar="TEXT", help="Default: event.")] = None,
+    event_id: Annotated[
+        str | None, typer.Option(metavar="ID", help="Makes it safe to repeat the command. Default: random.")
+    ] = None,
+    content_type: Annotated[str | None, typer.Option(metavar="TYPE", help="The payload's media type.")] = None,
+    expect: Annotated[
+        int, typer.Option(metavar="SEQ", min=0, max=_MOST, help="Append only if this is the next number.")
+    ] = 0,
+    tenant: Tenant = None,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """Append one event, or a batch, all or nothing."""
+    import uuid
+
+    from corecruxctl.client.http import connect
+    from corecruxd.wire.streams import APPEND, MAX_PAYLOAD_BYTES, Append, NewEvent
+
+    if [payload, file, batch].count(None) != 2:
+        raise UsageError("Give exactly one of PAYLOAD, --file and --batch.")
+    if batch and (event_type or event_id or content_type):
+        raise UsageError("With --batch, each line gives its own event_id, event_type and content_type.")
+    if batch:
+        events = _events_in(batch)
+    else:
+        event = NewEvent(event_id=event_id or str(uuid.uuid4()), event_type=event_type or "event", payload=payload)
+        event.content_type, event.payload_base64 = content_type, _read(file, MAX_PAYLOAD_BYTES) if file else None
+        events = [event]
+    request = Append(stream_type=stream_type, stream_id=stream_id, events=events, expected_next_seq=expect)
+    with connect(url, token) as client:
+        done = client.call(APPEND, request, tenant=tenant)
+    if as_json:
+        print_json(done)
+    else:
+        skipped = len(done.results) - done.appended
+        duplicates = f" and skipped {plural(skipped, 'duplicate')}" if skipped else ""
+        say(f"Appended {plural(done.appended, 'event')}{duplicates}. The next number is {done.next_seq}.")
+        say(f"Receipt: {done.receipt_id}")
+    if differing := [outcome for outcome in done.results if outcome.error_message]:
+        raise CommandError(f"Not stored: {differing[0].event_id}. {differing[0].error_message}")
+
+
+def _read(path: Path, limit: int) -> bytes:
+    from corecruxd.wire.base import MIB
+
+    try:
+        with sys.stdin.buffer if str(path) == "-" else path.expanduser().open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise CommandError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(data) > limit:
+        raise CommandError(f"The input is over the limit of {limit // MIB} MiB. Split it.")
+    return data
+
+
+def _events_in(path: Path) -> list["NewEvent"]:
+    import msgspec
+
+    from corecruxd.wire.base import MAX_BODY_BYTES
+    from corecruxd.wire.streams import NewEvent
+
+    events = []
+    for number, line in enumerate(_read(path, MAX_BODY_BYTES).removeprefix(b"\xef\xbb\xbf").splitlines(), 1):
+        try:
+            events += [msgspec.json.decode(line, type=NewEvent)] if line.strip() else []
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            raise CommandError(f"Line {number} is not an event ({error}); nothing was appended. Fix it.") from None
+    return events
+
+
+@app.command("list")
+def list_streams(
+    stream_type: Annotated[str | None, typer.Argument(metavar="[TYPE]", help="Only streams of this kind.")] = None,
+    tenant: Tenant = None,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """List the streams."""
+    from corecruxctl.client.http import connect
+    from corecruxd.wire.streams import LIST_STREAMS, ListStreams
+
+    with connect(url, token) as client:
+        found = client.call(LIST_STREAMS, ListStreams(stream_type=stream_type), tenant=tenant)
+        while found.next_cursor:
+            page = client.call(
+                LIST_STREAMS, ListStreams(stream_type=stream_type, cursor=found.next_cursor), tenant=tenant
+            )
+            found.streams += page.streams
+            found.next_cursor = page.next_cursor
+    if as_json:
+        print_json(found)
+    elif found.streams:
+        rows = [
+            (each.stream_type, each.stream_id, each.events, each.payload_bytes, each.next_seq, each.updated_at[:19])
+            for each in found.streams
+        ]
+        print_table(("Type", "Id", "Events", "Bytes", "Next", "Last append"), rows)
+    else:
+        note("No streams. Begin one with `corecruxctl stream append TYPE ID PAYLOAD`.")
+
+
+@app.command()
+def read(
+    stream_type: StreamType,
+    stream_id: StreamId,
+    first: First = 0,
+    last: Last = None,
+    limit: Annotated[int, typer.Option(metavar="N", min=0, max=_MOST, help="At most so many events.")] = 0,
+    tail: Annotated[int, typer.Option(metavar="N", min=0, max=_MOST, help="The last so many.")] = 0,
+    raw: Annotated[bool, typer.Option("--raw", help="Write only the payloads' bytes, to a file or pipe.")] = False,
+    lines: Annotated[bool, typer.Option("--jsonl", help="One JSON event a line, as --batch takes them.")] = False,
+    tenant: Tenant = None,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """Print a stream's events, oldest first."""
+    from corecruxctl.client.http import connect
+    from corecruxd.wire.streams import READ_STREAM, ReadStream
+
+    if raw + lines + as_json > 1:
+        raise UsageError("Pass only one of --raw, --jsonl and --json.")
+    if tail and (first or limit or last is not None):
+        raise UsageError("Pass either --tail or a range, not both.")
+    if raw and sys.stdout.isatty():
+        raise UsageError("--raw would send stored bytes to the terminal. Redirect it to a file.")
+    request = ReadStream(stream_type=stream_type, stream_id=stream_id, max_events=limit, tail_events=tail)
+    request.from_seq_inclusive, request.to_seq_inclusive = first, last
+    with connect(url, token) as client:
+        opening = client.call(READ_STREAM, request, tenant=tenant)
+
+        def events() -> Iterator["StoredEvent"]:
+            page = opening
+            yield from page.events
+            while page.rest:
+                page = client.call(READ_STREAM, page.rest, tenant=tenant)
+                yield from page.events
+
+        if as_json:
+            print(f'{{"next_seq": {opening.next_seq}, "events": [', end="")
+            for place, event in enumerate(events()):
+                print(f"{',' if place else ''}\n  {_as_json(event)}", end="")
+            print("\n]}")
+            return
+        for event in events():
+            sys.stdout.buffer.write(event.data) if raw else print(_as_json(event) if lines else _as_row(event))
+    if not opening.events:
+        note("No such events. `corecruxctl stream list` shows what each stream holds.")
+
+
+def _as_json(event: "StoredEvent") -> str:
+    """In ASCII, so that no stored character can act on a terminal."""
+    import json
+
+    import msgspec
+
+    return json.dumps(msgspec.to_builtins(event))
+
+
+def _as_row(event: "StoredEvent") -> str:
+    shown = f"({plural(len(event.data), 'byte')}, not text)" if event.payload is None else event.payload
+    return "\t".join(map(one_line, (str(event.seq), event.occurred_at, event.event_type, shown)))
+
+
+@app.command()
+def delete(
+    stream_type: StreamType,
+    stream_id: StreamId,
+    first: First = 0,
+    last: Last = None,
+    forget_name: Annotated[
+        bool, typer.Option("--forget-name", help="Erase its name too. A later stream of that name begins at 1.")
+    ] = False,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    tenant: Tenant = None,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """Delete a stream's events, or a range of them, for the next compaction to erase."""
+    from corecruxctl.client.http import connect
+    from corecruxd.wire.streams import DELETE_EVENTS, DeleteEvents
+
+    request = DeleteEvents(stream_type=stream_type, stream_id=stream_id, forget_name=forget_name, dry_run=True)
+    request.from_seq_inclusive, request.to_seq_inclusive = first, last
+    with connect(url, token) as client:
+        done = client.call(DELETE_EVENTS, request, tenant=tenant)
+        what = f"of {stream_type} {stream_id}{', and its name' if forget_name else ''}"
+        request.dry_run = done.dry_run = dry_run
+        if not dry_run and (done.deleted or forget_name):
+            confirm(f"Delete {plural(done.deleted, 'event')} {what}? This cannot be undone.", yes=yes)
+            if not forget_name:
+                # Events appended while the question waited were not agreed to.
+                request.to_seq_inclusive = min(done.next_seq - 1, last or _MOST)
+            done = client.call(DELETE_EVENTS, request, tenant=tenant)
+    if as_json:
+        print_json(done)
+        return
+    say(f"{'Would delete' if dry_run else 'Deleted'} {plural(done.deleted, 'event')} {what}.")
+    if done.receipt_id:
+        say(f"Receipt: {done.receipt_id}")
+        note("The text stays on disk until `corecruxctl compact`.")
+
+
+@app.command()
+def proto() -> None:
+    """Print the .proto file from which to generate a gRPC client."""
+    from importlib import resources
+
+    from corecruxd.wire.streams import PROTO_FILE
+
+    print(resources.files("corecruxd.wire").joinpath(PROTO_FILE).read_text("utf-8"), end="")

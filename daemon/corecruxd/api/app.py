@@ -2,7 +2,6 @@
 
 import asyncio
 import functools
-import logging
 import os
 import time
 
@@ -10,37 +9,30 @@ import msgspec
 from starlette.types import Message, Receive, Scope, Send
 
 from corecruxd.api import activate
+from corecruxd.api.admission import Admission
 from corecruxd.api.exchange import Disconnected, send_json, send_problem
-from corecruxd.api.freshness import Freshness
 from corecruxd.api.http import Endpoint, Router, endpoint_for
-from corecruxd.api.limits import Limits
 from corecruxd.api.mcp import McpServer
 from corecruxd.api.metrics import Metrics
-from corecruxd.api.origin import require_local
 from corecruxd.api.schemas import openapi
 from corecruxd.api.stream import serve_events
 from corecruxd.auth.caller import PUBLIC, READ, SIGNED_IN, STRANGER, Caller
-from corecruxd.auth.peers import Connection, connection_from
-from corecruxd.core.replica import Replica, unavailable
+from corecruxd.auth.peers import Connection
 from corecruxd.core.store import Store
-from corecruxd.domains.access.gate import Gate
 from corecruxd.domains.infra.presence import Presence
-from corecruxd.journal.errors import DatabaseRefused
+from corecruxd.domains.observe.observer import Observer
 from corecruxd.wire.infra import MACHINE_HEADER
 from corecruxd.wire.problems import Problem
 
 _MACHINE_HEADER = MACHINE_HEADER.lower().encode()
 _ON_THE_MCP_PORT = ("/mcp", "/healthz", "/readyz", "/register")
 
-logger = logging.getLogger(__name__)
-
 
 class Application:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._freshness = Freshness(store) if isinstance(store, Replica) else None
-        self._gate = store.view(Gate)
-        self._limits = Limits(store.settings)
+        self.admission = Admission(store)
+        self._freshness, self._limits = self.admission.freshness, self.admission.limits
         self._metrics = Metrics(store)
         self.mcp = McpServer(store)
         events = functools.partial(serve_events, store)
@@ -69,7 +61,7 @@ class Application:
             await send(message)
 
         try:
-            connection = self._admit(scope)
+            connection = self.admission.admit((scope["client"] or ("",))[0], scope["scheme"], scope["headers"])
             on_mcp_port = scope["server"][1] == self._store.settings.mcp_port
             endpoint = (self._mcp_routes if on_mcp_port else self._http_routes).match(scope)
             await self._serve(endpoint, connection, scope, receive, reply)
@@ -77,36 +69,31 @@ class Application:
             # Only shutdown cancels a request, and its connection is closing anyway.
             return
         except Exception as error:
-            problem = self._as_problem(error, request_id)
+            problem = self.admission.as_problem(error, request_id)
+            source = f"{endpoint.method} {endpoint.path}" if endpoint else "http"
+            self._store.view(Observer).failed(scope.get("caller"), source, problem, request_id)
             if not status:
                 await send_problem(reply, problem)
         labels = (endpoint.method, endpoint.path) if endpoint else ("", "unmatched")
         self._metrics.durations(*labels, status).observe(time.perf_counter() - began)
 
-    def _admit(self, scope: Scope) -> Connection:
-        rules = self._gate.rules
-        connection = connection_from((scope["client"] or ("",))[0], scope["scheme"], scope["headers"], rules.proxies)
-        if rules.loopback_only:
-            require_local(connection.header(b"host"), connection.header(b"origin"))
-        self._limits.admit(connection.client)
-        return connection
-
     async def _serve(
         self, endpoint: Endpoint, connection: Connection, scope: Scope, receive: Receive, send: Send
     ) -> None:
         if endpoint.streams:
-            caller = await self._caller(endpoint, connection)
+            caller = await self._caller(endpoint, connection, scope)
             with self._limits.stream(f"{caller.tenant} {caller.owner}"):
                 return await endpoint.serve(caller, scope, receive, send)
         with self._limits.request():
             async with asyncio.timeout(self._store.settings.request_timeout_seconds):
-                return await endpoint.serve(await self._caller(endpoint, connection), scope, receive, send)
+                return await endpoint.serve(await self._caller(endpoint, connection, scope), scope, receive, send)
 
-    async def _caller(self, endpoint: Endpoint, connection: Connection) -> Caller:
+    async def _caller(self, endpoint: Endpoint, connection: Connection, scope: Scope) -> Caller:
         if self._freshness:
             await self._freshness.before(endpoint.path)
         try:
-            caller = await self._gate.identify(self._store.db, connection, over_mcp=endpoint.path == "/mcp")
+            # Kept in the scope, so that a failure is recorded as this caller's.
+            caller = scope["caller"] = await self.admission.identify(connection, endpoint.path)
         except Problem:
             if endpoint.scopes != PUBLIC:
                 raise
@@ -122,18 +109,6 @@ class Application:
     @functools.cached_property
     def _openapi(self) -> object:
         return openapi(self._store.operations, self._others)
-
-    def _as_problem(self, error: Exception, request_id: str) -> Problem:
-        if isinstance(error, Problem):
-            return error
-        if isinstance(error, DatabaseRefused):
-            return unavailable(str(error))
-        if isinstance(error, TimeoutError):
-            seconds = self._store.settings.request_timeout_seconds
-            detail = f"The request took more than {seconds} s; a write may or may not have been stored."
-            return Problem(408, detail, headers={"connection": "close"})
-        logger.error("Request %s failed", request_id, exc_info=error)
-        return Problem(500, f"The daemon hit a fault. Look for request {request_id} in `corecruxctl daemon logs`.")
 
 
 async def _explain_registration(caller: Caller, scope: Scope, receive: Receive, send: Send) -> None:

@@ -94,7 +94,8 @@ def endpoint_for(store: Store, operation: Operation, route: Route[Any, Any]) -> 
                 fields[name] = _from_query(name, fields[name], types[name])
             fields |= _body_fields(await read_body(scope, receive, route.max_body), route)
             request = typed(fields | scope["path_params"], route.request)
-        result = await operation.run(store, operation.caller_for(caller, fields), request)
+        caller = scope["caller"] = operation.caller_for(caller, fields)
+        result = await operation.run(store, caller, request)
         if isinstance(result, Download):
             return await send_download(result, receive, send)
         return await send_json(send, route.unless_ok if route.unless_ok and not result.ok else route.status, result)

@@ -12,12 +12,15 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 from starlette.types import Message, Receive, Scope, Send
 
+from corecruxd.api import holdout
 from corecruxd.api.exchange import header, parse_json, read_body, send_json, typed
 from corecruxd.api.schemas import tool_schema
 from corecruxd.auth.caller import Caller
-from corecruxd.core.operations import ToolReply, require_feature
+from corecruxd.core.operations import Operation, Tool, ToolReply, require_feature
 from corecruxd.core.store import Store
 from corecruxd.core.text import shorten
+from corecruxd.domains.observe.observer import Observer
+from corecruxd.domains.observe.tokens import Meter
 from corecruxd.wire import VERSION
 from corecruxd.wire.base import MAX_BODY_BYTES
 from corecruxd.wire.problems import Problem
@@ -48,6 +51,7 @@ logger = logging.getLogger(__name__)
 class McpServer:
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._accounts = store.view(Meter).accounts
         self._tools = {op.tool.name: (op, op.tool) for op in store.operations if op.tool}
         self.listings = {
             name: {
@@ -77,20 +81,36 @@ class McpServer:
         return [self.listings[name] for name, (op, _) in self._tools.items() if op.offered(settings, caller)]
 
     async def call(self, caller: Caller, name: str, arguments: dict[str, Any]) -> ToolReply:
-        if name not in self._tools:
-            return ToolReply(f"Unknown tool: {shorten(name, 80)}. tools/list names those that exist.", is_error=True)
-        operation, tool = self._tools[name]
         try:
+            if name not in self._tools:
+                raise Problem(404, f"Unknown tool: {shorten(name, 80)}. tools/list names those that exist.")
+            operation, tool = self._tools[name]
             operation.admit(self._store.settings, caller)
             require_feature(self._store.settings, tool.feature)
             # Models often send null for an argument they mean to leave out.
             request = typed({key: value for key, value in arguments.items() if value is not None}, operation.request)
-            return tool.render(await operation.run(self._store, operation.caller_for(caller, arguments), request))
+            caller = operation.caller_for(caller, arguments)
+            reply = await self._run(caller, operation, tool, request)
         except Problem as problem:
-            return ToolReply(problem.detail, is_error=True)
+            reply = self._refusal(caller, name, problem)
         except Exception:
             logger.exception("The tool %s failed", name)
-            return ToolReply("The daemon hit a fault. Tell the user to see `corecruxctl daemon logs`.", is_error=True)
+            fault = Problem(500, "The daemon hit a fault. Tell the user to see `corecruxctl daemon logs`.")
+            reply = self._refusal(caller, name, fault)
+        self._accounts.of(caller).add(arguments, reply)
+        return reply
+
+    async def _run(self, caller: Caller, operation: Operation, tool: Tool, request: Any) -> ToolReply:
+        async def run(request: Any) -> ToolReply:
+            return tool.render(await operation.run(self._store, caller, request))
+
+        if (share := self._store.settings.budget_holdout) and tool.name in holdout.TOOLS and request.token_budget:
+            return await holdout.recall(share, self._accounts.of(caller), run, request)
+        return await run(request)
+
+    def _refusal(self, caller: Caller, name: str, problem: Problem) -> ToolReply:
+        self._store.view(Observer).failed(caller, f"tool {name}" if name in self._tools else "tools/call", problem)
+        return ToolReply(problem.detail, is_error=True)
 
     async def serve_post(self, caller: Caller, scope: Scope, receive: Receive, send: Send) -> None:
         body = await read_body(scope, receive, MAX_BODY_BYTES)

@@ -1,50 +1,30 @@
-"""Binding the two ports, and serving them until told to stop."""
+"""Binding the ports, and serving them until told to stop."""
 
 import asyncio
 import contextlib
-import errno
 import logging
 import signal
 import socket
-import sys
 from collections.abc import Iterator
 
 import uvicorn
 
 from corecruxd.api.app import Application
+from corecruxd.api.grpc_port import GrpcPort
+from corecruxd.api.ports import claim, explained
 from corecruxd.auth.peers import is_loopback
 from corecruxd.core.store import Store
-from corecruxd.settings import Settings, SettingsError
+from corecruxd.settings import Settings
 
 _SHUTDOWN_SECONDS = 2
+_PORTS = ("http_port", "mcp_port")
 
 logger = logging.getLogger(__name__)
 
 
 def bind(settings: Settings) -> list[socket.socket]:
     """Claim both ports without listening yet, so that clients are refused at once while the store opens."""
-    sockets = []
-    for name, port in (("http_port", settings.http_port), ("mcp_port", settings.mcp_port)):
-        claimed = socket.socket(socket.AF_INET6 if ":" in settings.http_host else socket.AF_INET)
-        # On Windows, SO_REUSEADDR would take over a port that another program is using.
-        if sys.platform == "win32":
-            claimed.setsockopt(socket.SOL_SOCKET, socket.SO_EXCLUSIVEADDRUSE, 1)
-        else:
-            claimed.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        with _explained(settings, name, port):
-            claimed.bind((settings.http_host, port))
-        sockets.append(claimed)
-    return sockets
-
-
-@contextlib.contextmanager
-def _explained(settings: Settings, name: str, port: int) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        cause = "is in use by another program" if error.errno == errno.EADDRINUSE else f"is unusable ({error.strerror})"
-        step = f"Free it, or choose another with `corecruxctl daemon config set {name} PORT`."
-        raise SettingsError(f"Port {port} on {settings.http_host} {cause}. {step}") from None
+    return [claim(settings, name, getattr(settings, name)) for name in _PORTS]
 
 
 class _Server(uvicorn.Server):
@@ -55,11 +35,21 @@ class _Server(uvicorn.Server):
 
 
 async def serve(store: Store, sockets: list[socket.socket]) -> None:
-    settings, loop = store.settings, asyncio.get_running_loop()
-    for name, claimed in zip(("http_port", "mcp_port"), sockets, strict=True):
-        with _explained(settings, name, getattr(settings, name)):
-            claimed.listen()
     application = Application(store)
+    grpc_port = GrpcPort(store, application.admission)
+    # First, so that a daemon which must give up never looks ready.
+    await grpc_port.open()
+    try:
+        await _serve_http(store, application, sockets)
+    finally:
+        await grpc_port.close(_SHUTDOWN_SECONDS)
+
+
+async def _serve_http(store: Store, application: Application, sockets: list[socket.socket]) -> None:
+    settings, loop = store.settings, asyncio.get_running_loop()
+    for name, claimed in zip(_PORTS, sockets, strict=True):
+        with explained(settings, name, getattr(settings, name)):
+            claimed.listen()
     config = uvicorn.Config(
         application,
         interface="asgi3",

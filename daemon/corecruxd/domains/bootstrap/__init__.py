@@ -2,7 +2,7 @@
 
 import functools
 import tomllib
-from collections.abc import Iterator
+from collections import Counter
 from importlib import resources
 from typing import Annotated
 
@@ -15,13 +15,16 @@ from corecruxd.core.fold import Changes
 from corecruxd.core.operations import Domain, Operations, Tool, ToolReply
 from corecruxd.core.store import Store
 from corecruxd.core.text import shorten
+from corecruxd.core.times import format_time
 from corecruxd.domains.facts import lookup, table, writes
 from corecruxd.domains.facts.policy import BOOTSTRAP
+from corecruxd.domains.observe.notes import leading, note_fields
 from corecruxd.journal.entry import Entry
 from corecruxd.recall.columns import DELETED, SUPERSEDED
 from corecruxd.recall.terms import fold_text, relevance_terms
 from corecruxd.wire import DEFAULT_TENANT
-from corecruxd.wire.base import Count, Message
+from corecruxd.wire import observe as wire
+from corecruxd.wire.base import Count, Empty, Message
 from corecruxd.wire.problems import Problem
 
 SEEDED = "bootstrap.seeded"
@@ -49,7 +52,8 @@ def built_in() -> dict[tuple[str, str], str]:
 
 
 def _fold_seeded(changes: Changes, entry: Entry) -> None:
-    changes.db.executemany("INSERT OR IGNORE INTO seeded_playbooks VALUES (?)", zip((entry.header.meta or {})["names"]))
+    rows = [(name, entry.header.time) for name in (entry.header.meta or {})["names"]]
+    changes.db.executemany("INSERT OR IGNORE INTO seeded_playbooks VALUES (?, ?)", rows)
 
 
 def _seed(tx: Transaction) -> None:
@@ -73,29 +77,67 @@ async def _on_start(store: Store) -> None:
         await store.write(LOCAL_OPERATOR, _seed)
 
 
-def _playbooks(call: Call, prefix: str) -> Iterator[str]:
+def _playbooks(call: Call, prefix: str) -> list[wire.Note]:
     # Only the default tenant is seeded; the others read the built-in text wherever they have none of their own.
     unseeded = call.caller.tenant != DEFAULT_TENANT and call.settings.seed_bootstrap
-    texts = {name: text for name, text in built_in().items() if unseeded and name[0].startswith(prefix)}
+    notes = {
+        name: note_fields(*name, text, call.store.started_at)
+        for name, text in (built_in().items() if unseeded else ())
+        if name[0].startswith(prefix)
+    }
     stored = lookup.selection(call, without=DELETED | SUPERSEDED, prefix=prefix).rows().tolist()
-    texts |= {(row.entity, row.key): row.value for row in lookup.fetch(call, stored)}
-    return (f"[{entity}] {key} = {text}" for (entity, key), text in texts.items())
+    for row in lookup.fetch(call, stored):
+        own = {"fact_id": row.fact_id, "confidence": row.confidence}
+        notes[row.entity, row.key] = note_fields(row.entity, row.key, row.value, row.stored_at) | own
+    return [wire.Note(**fields) for fields in notes.values()]
+
+
+def _line(note: wire.Note) -> str:
+    return f"[{note.entity}] {note.key} = {note.value}"
+
+
+def _matching(call: Call, topic: str | None, query: str | None) -> list[wire.Note]:
+    """Best first; a word of the name counts twice."""
+    topic = (topic or "").lower()
+    notes = _playbooks(call, f"{BOOTSTRAP}{_TOPICS.get(topic, topic)}:" if topic else BOOTSTRAP)
+    if topic and not notes and topic not in (*_TOPICS, *_TOPICS.values()):
+        raise Problem(400, f"There is no topic {shorten(topic, 40)!r}. Use patterns, docs or errors.")
+    if not (terms := relevance_terms(lookup.checked_query(query))):
+        return notes
+
+    def score(note: wire.Note) -> int:
+        name, _, text = fold_text(_line(note).lower()).partition(" = ")
+        return sum(2 * any(form in name for form in forms) + any(form in text for form in forms) for forms in terms)
+
+    return sorted(filter(score, notes), key=score, reverse=True)
+
+
+@operation(READ, wire.PULL)
+def pull_playbooks(call: Call, request: wire.Pull) -> wire.Pulled:
+    """The playbooks that match a query, best first."""
+    found = _matching(call, request.topic, request.query)
+    facts = leading(found, request.top_k, request.token_budget)
+    tokens = sum(fact.tokens for fact in facts)
+    return wire.Pulled(facts=facts, total_tokens=tokens, total_candidates=len(found), source="local")
+
+
+@operation(READ, wire.BOOTSTRAP_STATUS)
+def bootstrap_status(call: Call, request: Empty) -> wire.BootstrapStatus:
+    """How many playbooks there are on each topic, and when built-in ones were last added."""
+    topics = Counter(note.entity.removeprefix(BOOTSTRAP).partition(":")[0] for note in _playbooks(call, BOOTSTRAP))
+    (seeded_at,) = call.db.execute("SELECT max(seeded_at) FROM seeded_playbooks").fetchone()
+    return wire.BootstrapStatus(
+        seeded=seeded_at is not None,
+        fact_count=topics.total(),
+        categories=dict(topics),
+        last_seed_at=format_time(seeded_at),
+    )
 
 
 @operation(READ, tool=Tool("get_bootstrap", core=True))
 def get_bootstrap(call: Call, request: GetBootstrap) -> ToolReply:
     """Playbooks for this memory: how to use it well, set it up, upgrade it, and get past its errors."""
-    topic = (request.topic or "").lower()
-    if topic and topic not in (*_TOPICS, *_TOPICS.values()) and not any(_playbooks(call, f"{BOOTSTRAP}{topic}:")):
-        raise Problem(400, f"There is no topic {shorten(topic, 40)!r}. Use patterns, docs or errors.")
-    lines = list(_playbooks(call, f"{BOOTSTRAP}{_TOPICS.get(topic, topic)}:" if topic else BOOTSTRAP))
-    if terms := relevance_terms(lookup.checked_query(request.query)):
-
-        def score(line: str) -> int:
-            name, _, text = fold_text(line.lower()).partition(" = ")
-            return sum(2 * any(form in name for form in forms) + any(form in text for form in forms) for forms in terms)
-
-        lines = sorted(filter(score, lines), key=score, reverse=True)
+    lines = list(map(_line, _matching(call, request.topic, request.query)))
 
     def reply(shown: list[str]) -> ToolReply:
         left_out = len(lines) - len(shown)
@@ -110,7 +152,7 @@ def get_bootstrap(call: Call, request: GetBootstrap) -> ToolReply:
 
 
 DOMAIN = Domain(
-    schema="CREATE TABLE seeded_playbooks (name TEXT PRIMARY KEY);",
+    schema="CREATE TABLE seeded_playbooks (name TEXT PRIMARY KEY, seeded_at INTEGER NOT NULL);",
     folds={SEEDED: _fold_seeded},
     on_start=_on_start,
     operations=operation,

@@ -1,3 +1,14 @@
-from corecruxd.core.operations import Domain
+"""Event streams: numbered, append-only records that programs write and replay."""
 
-DOMAIN = Domain()
+from corecruxd.core.operations import Domain
+from corecruxd.domains.streams import reads, table, writes
+from corecruxd.domains.streams.plane import DataPlane
+
+DOMAIN = Domain(
+    schema=table.SCHEMA,
+    folds=table.FOLDS,
+    erase=table.erase,
+    garbage=table.GARBAGE,
+    views=[DataPlane],
+    operations=[*writes.operation, *reads.operation],
+)

@@ -1,0 +1,48 @@
+"""What every request goes through, on any port: the loopback rule, limits, freshness and identity."""
+
+import logging
+from collections.abc import Sequence
+
+from corecruxd.api.freshness import Freshness
+from corecruxd.api.limits import Limits
+from corecruxd.api.origin import require_local
+from corecruxd.auth.caller import Caller
+from corecruxd.auth.peers import Connection, connection_from
+from corecruxd.core.replica import Replica, unavailable
+from corecruxd.core.store import Store
+from corecruxd.domains.access.gate import Gate
+from corecruxd.journal.errors import DatabaseRefused
+from corecruxd.wire.problems import Problem
+
+logger = logging.getLogger(__name__)
+
+
+class Admission:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._gate = store.view(Gate)
+        self.freshness = Freshness(store) if isinstance(store, Replica) else None
+        self.limits = Limits(store.settings)
+
+    def admit(self, peer: str, scheme: str, headers: Sequence[tuple[bytes, bytes]]) -> Connection:
+        rules = self._gate.rules
+        connection = connection_from(peer, scheme, headers, rules.proxies)
+        if rules.loopback_only:
+            require_local(connection.header(b"host"), connection.header(b"origin"))
+        self.limits.admit(connection.client)
+        return connection
+
+    async def identify(self, connection: Connection, path: str) -> Caller:
+        return await self._gate.identify(self._store.db, connection, over_mcp=path == "/mcp")
+
+    def as_problem(self, error: Exception, request_id: str) -> Problem:
+        if isinstance(error, Problem):
+            return error
+        if isinstance(error, DatabaseRefused):
+            return unavailable(str(error))
+        if isinstance(error, TimeoutError):
+            seconds = self._store.settings.request_timeout_seconds
+            detail = f"The request took more than {seconds} s; a write may or may not have been stored."
+            return Problem(408, detail, headers={"connection": "close"})
+        logger.error("Request %s failed", request_id, exc_info=error)
+        return Problem(500, f"The daemon hit a fault. Look for request {request_id} in `corecruxctl daemon logs`.")

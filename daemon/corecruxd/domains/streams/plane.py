@@ -1,0 +1,41 @@
+"""What belongs to this process alone: each tenant's allowance, and whether gRPC is served."""
+
+import math
+import sqlite3
+import time
+from collections import OrderedDict
+from pathlib import Path
+
+from corecruxd.core.fold import View
+from corecruxd.settings import Settings
+from corecruxd.wire.problems import Problem
+
+_MOST_TENANTS = 50_000
+
+
+class DataPlane(View):
+    def __init__(self, db: sqlite3.Connection, directory: Path, settings: Settings) -> None:
+        self.grpc_port: int | None = None
+        self.grpc_failed = False
+        self._rates = (settings.tenant_throttle_events_per_sec, settings.tenant_throttle_bytes_per_sec)
+        self._burst = settings.tenant_throttle_burst_secs
+        # When each tenant's allowances of events and bytes will be whole again, least recently used first.
+        self._whole_at: OrderedDict[str, list[float]] = OrderedDict()
+
+    def spend(self, tenant: str, events: int, size: int) -> None:
+        """A refusal spends nothing. A batch beyond the burst passes on a whole allowance and is paid off after."""
+        if not any(self._rates):
+            return
+        now = time.monotonic()
+        costs = [amount / rate if rate else 0 for amount, rate in zip((events, size), self._rates, strict=True)]
+        owed = [max(at - now, 0) for at in self._whole_at.get(tenant, (now, now))]
+        wait = max(debt - max(self._burst - cost, 0) for debt, cost in zip(owed, costs, strict=True))
+        if wait > 0:
+            seconds = math.ceil(wait)
+            detail = f"This tenant is appending faster than it may; nothing was stored. Try again in {seconds} s."
+            headers = {"retry-after": str(seconds)}
+            raise Problem(429, detail, "TENANT_THROTTLED", headers=headers, retry_after_ms=math.ceil(wait * 1000))
+        self._whole_at[tenant] = [now + debt + cost for debt, cost in zip(owed, costs, strict=True)]
+        self._whole_at.move_to_end(tenant)
+        if len(self._whole_at) > _MOST_TENANTS:
+            self._whole_at.popitem(last=False)
