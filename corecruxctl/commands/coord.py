@@ -1,8 +1,155 @@
-from corecruxctl.commands.options import new_app
+"""`corecruxctl coord`"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from corecruxctl.commands.options import DryRun, Json, Tenant, Token, Url, Yes, new_app
+from corecruxctl.errors import CommandError
+from corecruxctl.output import confirm, note, plural, print_json, print_table, say
+
+if TYPE_CHECKING:
+    from corecruxd.wire.coord import Intent, Punchcard
 
 app = new_app()
+
+Project = Annotated[str | None, typer.Option("--project", metavar="PROJECT", help="Only this project.")]
 
 
 @app.callback()
 def coord() -> None:
-    """See who is working where, and their leases."""
+    """See who is working where, and their leases.
+
+    This needs `corecruxctl daemon config set coord true`. Leases are advisory: nothing is locked.
+    """
+
+
+@app.command()
+def status(
+    project: Project = None, tenant: Tenant = None, url: Url = None, token: Token = None, as_json: Json = False
+) -> None:
+    """Show the live sessions, what they work on, and their leases."""
+    from corecruxctl.client.http import connect
+    from corecruxd.wire.coord import GET_BOARD, InProject
+
+    with connect(url, token) as client:
+        board = client.call(GET_BOARD, InProject(project_id=project), tenant=tenant)
+    if as_json:
+        return print_json(board)
+    rows = [
+        (
+            each.passport_id,
+            each.session_id_hex[:8],
+            each.project_id,
+            f"{_span(board.now_unix_ms - each.last_seen_at_unix_ms)} ago",
+            _focus(each.intent) if each.intent else "(not announced)",
+        )
+        for each in board.active_sessions
+    ]
+    print_table(("Who", "Session", "Project", "Seen", "Focus"), rows) if rows else note("No session is live.")
+    if held := [*(lease for each in board.active_sessions for lease in each.leases), *board.other_leases]:
+        note("")
+        _print_leases(held, board.now_unix_ms)
+    if board.omitted:
+        note(f"{board.omitted:,} more not shown. Narrow the list with --project.")
+    if board.work_in_flight:
+        note(f"\n{plural(len(board.work_in_flight), 'work item')} in flight: see `corecruxctl work list`.")
+    return None
+
+
+@app.command()
+def leases(
+    project: Project = None, tenant: Tenant = None, url: Url = None, token: Token = None, as_json: Json = False
+) -> None:
+    """List the leases held now, newest first."""
+    import time
+
+    from corecruxctl.client.http import connect
+    from corecruxd.wire.coord import LIST_PUNCHCARDS, InProject
+
+    with connect(url, token) as client:
+        found = client.call(LIST_PUNCHCARDS, InProject(project_id=project), tenant=tenant)
+    if as_json:
+        print_json(found)
+    elif found.punchcards:
+        _print_leases(found.punchcards, int(time.time() * 1000))
+        if found.total > len(found.punchcards):
+            note(f"{found.total - len(found.punchcards):,} more not shown. Narrow the list with --project.")
+    else:
+        note("No leases. An agent takes one with the punch_in tool.")
+
+
+@app.command()
+def check(
+    path: Annotated[str, typer.Argument(metavar="PATH", help="A path as the agents name it, or a tree:// or file://.")],
+    project: Project = None,
+    tenant: Tenant = None,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """Show who has claimed a path. Exits 1 if anyone has."""
+    from corecruxctl.client.http import connect
+    from corecruxd.wire.coord import CHECK_PUNCHCARD, CheckPunchcard
+
+    with connect(url, token) as client:
+        request = CheckPunchcard(resource=path, project_id=project, include_own=True)
+        checked = client.call(CHECK_PUNCHCARD, request, tenant=tenant)
+    if as_json:
+        print_json(checked)
+    elif checked.overlaps:
+        rows = [(each.passport_id, each.kind, each.theirs, each.note) for each in checked.overlaps]
+        print_table(("Who", "Claim", "On", "Note"), rows)
+    else:
+        say(f"Nobody has claimed {checked.resource}.")
+    raise typer.Exit(1 if checked.overlaps else 0)
+
+
+@app.command()
+def release(
+    lease_id: Annotated[str, typer.Argument(metavar="ID")],
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    tenant: Tenant = None,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """Release a lease: your own, or as an admin anyone's."""
+    from corecruxctl.client.http import connect
+    from corecruxd.wire.coord import LIST_PUNCHCARDS, PUNCH_OUT, InProject, PunchOut
+
+    result: object
+    with connect(url, token) as client:
+        listed = client.call(LIST_PUNCHCARDS, InProject(), tenant=tenant)
+        found = next((each for each in listed.punchcards if each.id == lease_id), None)
+        if found is None and listed.total == len(listed.punchcards):
+            raise CommandError(f"No lease {lease_id} is held. See `corecruxctl coord leases`.")
+        what = f"{found.holder_passport}'s lease on {found.resource}" if found else lease_id
+        if dry_run:
+            result, outcome = {"dry_run": True, "punchcard": found}, f"Would release {what}."
+        else:
+            confirm(f"Release {what}?", yes=yes)
+            result = released = client.call(PUNCH_OUT, PunchOut(id=lease_id), tenant=tenant)
+            outcome = f"Released {what}. Receipt: {released.receipt_release}"
+    print_json(result) if as_json else say(outcome)
+
+
+def _print_leases(held: Sequence["Punchcard"], now_ms: int) -> None:
+    rows = [
+        (each.id, each.holder_passport, each.resource, f"in {_span(each.expires_at_unix_ms - now_ms)}", each.reason)
+        for each in held
+    ]
+    print_table(("Lease", "Holder", "On", "Ends", "Reason"), rows)
+
+
+def _focus(intent: "Intent") -> str:
+    deploy = intent.deploy_target and f"deploy to {intent.deploy_target}"
+    plan = " ".join(filter(None, (intent.execplan_slug, intent.milestone)))
+    return "; ".join(filter(None, (plan, ", ".join(intent.paths), deploy, intent.note)))
+
+
+def _span(milliseconds: int) -> str:
+    seconds = max(milliseconds, 0) // 1000
+    return f"{seconds} s" if seconds < 120 else f"{seconds // 60} min" if seconds < 7200 else f"{seconds // 3600} h"

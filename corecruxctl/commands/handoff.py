@@ -1,8 +1,135 @@
-from corecruxctl.commands.options import new_app
+"""`corecruxctl handoff`"""
+
+from typing import Annotated
+
+import typer
+
+from corecruxctl.commands.options import DryRun, Json, Tenant, Token, Url, Yes, new_app
+from corecruxctl.errors import CommandError
+from corecruxctl.output import confirm, note, plural, print_fields, print_json, print_table, say
 
 app = new_app()
 
 
 @app.callback()
 def handoff() -> None:
-    """See the handoffs between agents."""
+    """See the handoffs between agents.
+
+    Agents make and accept them with the create_handoff and accept_handoff tools.
+    """
+
+
+@app.command("list")
+def list_handoffs(
+    everything: Annotated[bool, typer.Option("--all", help="Include ended ones that are not yet erased.")] = False,
+    tenant: Tenant = None,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """List the handoffs in force, newest first."""
+    from corecruxctl.client.http import connect
+    from corecruxd.wire.handoff import LIST_HANDOFFS, ListHandoffs
+
+    with connect(url, token) as client:
+        found = client.call(LIST_HANDOFFS, ListHandoffs(everything), tenant=tenant)
+    if as_json:
+        return print_json(found)
+    if not found.handoffs:
+        return note("No handoffs. An agent makes one with the create_handoff tool.")
+    rows = [
+        (
+            each.handoff_id,
+            each.status,
+            each.source_agent,
+            each.accepted_by or each.target_agent or "anyone",
+            each.expires_at[:16] + "Z",
+            each.session_id,
+            each.message,
+        )
+        for each in found.handoffs
+    ]
+    print_table(("Id", "State", "From", "To", "Expires", "Session", "Message"), rows)
+    if found.total > len(rows):
+        note(f"{plural(found.total - len(rows), 'older handoff')} not shown.")
+    return None
+
+
+@app.command()
+def create(
+    session_id: Annotated[str, typer.Argument(metavar="SESSION")],
+    target: Annotated[
+        str | None, typer.Option("--to", metavar="AGENT", help="Default: whoever has the package.")
+    ] = None,
+    message: Annotated[str | None, typer.Option("--message", "-m", metavar="TEXT", help="For the receiver.")] = None,
+    facts: Annotated[bool, typer.Option("--facts", help="Include the related shared facts.")] = False,
+    tenant: Tenant = None,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """Hand off a saved session of yours, and print the package, which is JSON."""
+    from corecruxctl.client.http import connect
+    from corecruxd.wire.handoff import CREATE_HANDOFF, CreateHandoff
+
+    request = CreateHandoff(session_id=session_id, target_agent=target, message=message, include_facts=facts)
+    with connect(url, token) as client:
+        print_json(client.call(CREATE_HANDOFF, request, tenant=tenant))
+    if not as_json:
+        note("Give this package to the receiver, for accept_handoff or `corecruxctl handoff accept`.")
+
+
+@app.command()
+def accept(
+    package: Annotated[str, typer.Argument(metavar="PACKAGE", help="The package, or - for stdin.")],
+    tenant: Tenant = None,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """Accept a handoff, and show what it holds."""
+    from corecruxctl.client.http import connect
+    from corecruxctl.commands.values import value_or_stdin
+    from corecruxd.wire.handoff import ACCEPT_HANDOFF, AcceptHandoff
+
+    request = AcceptHandoff(value_or_stdin(package))
+    with connect(url, token) as client:
+        result = client.call(ACCEPT_HANDOFF, request, tenant=tenant)
+    if as_json:
+        return print_json(result)
+    if result.already_accepted:
+        note("You had already accepted it, so nothing was changed.")
+    if result.session_id != result.source_session_id:
+        note(f"Your own session {result.source_session_id} was kept; this one has a new id.")
+    facts = [("Fact", f"[{fact.entity}] {fact.key} = {fact.value}") for fact in result.facts]
+    print_fields([("From", result.source_agent), ("Message", result.message), ("Session", result.session_id), *facts])
+    return print_json({"state": result.session_state, "task_record": result.task_record})
+
+
+@app.command()
+def revoke(
+    handoff_id: Annotated[str, typer.Argument(metavar="ID")],
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    tenant: Tenant = None,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """End a handoff, so that its package stops working."""
+    from corecruxctl.client.http import connect
+    from corecruxd.wire.handoff import LIST_HANDOFFS, REVOKE_HANDOFF, HandoffId, ListHandoffs
+
+    result: object
+    with connect(url, token) as client:
+        listed = client.call(LIST_HANDOFFS, ListHandoffs(), tenant=tenant)
+        found = next((each for each in listed.handoffs if each.handoff_id == handoff_id), None)
+        if found is None and listed.total == len(listed.handoffs):
+            raise CommandError(f"No handoff {handoff_id} is in force. See `corecruxctl handoff list`.")
+        if dry_run:
+            result, outcome = {"dry_run": True, "handoff": found}, f"Would revoke {handoff_id}."
+        else:
+            confirm(f"Revoke {handoff_id}?", yes=yes)
+            result = revoked = client.call(REVOKE_HANDOFF, HandoffId(handoff_id), tenant=tenant)
+            outcome = f"Revoked {handoff_id}. Receipt: {revoked.receipt_id}"
+    print_json(result) if as_json else say(outcome)

@@ -1,4 +1,4 @@
-"""SessionStart: tell the agent what is remembered about its project."""
+"""SessionStart: tell the agent what is remembered about its project, and who else is in it."""
 
 from cruxhook import config, daemon, outbox
 from cruxhook.event import Event, context_reply
@@ -25,7 +25,9 @@ def run(event: Event) -> str:
         request["summary_budget"] = _budget(
             "CRUX_HOOK_SUMMARY_BUDGET", DEFAULT_SUMMARY_BUDGET, 0, MAX_SUMMARY_BUDGET, event.problems
         )
-        request["conversation"] = event.conversation()
+    request["conversation"] = event.conversation()
+    if config.setting("CRUX_COORD").lower() in ("off", "0", "false", "no"):
+        request["coord"] = False
     try:
         text = daemon.call("POST", "/v1/projects/brief", request, url).get("text")
     except daemon.Starting as starting:

@@ -152,14 +152,15 @@ def _announce(changes: Changes, event_type: str, records: Sequence[str]) -> None
             changes.events.append(Event(event_type, {"session_id": row.session_id}, row.visible_to))
 
 
-def _stored(call: Call, session_id: str) -> Row | None:
+def _stored(call: Call, session_id: str, owner: str | None = None) -> Row | None:
     query = "SELECT * FROM sessions WHERE tenant = ? AND session_id = ? ORDER BY updated_at DESC"
     rows = [Row(*columns) for columns in call.db.execute(query, (call.caller.tenant, session_id))]
-    return next((row for row in rows if call.caller.owns(row.owner)), None)
+    return next((row for row in rows if (call.caller.owns(row.owner) if owner is None else row.owner == owner)), None)
 
 
-def live(call: Call, session_id: str) -> Row | None:
-    row = _stored(call, session_id)
+def live(call: Call, session_id: str, *, owner: str | None = None) -> Row | None:
+    """The caller's own, unless another `owner` is named."""
+    row = _stored(call, session_id, owner)
     return row if row and (row.expires_at is None or row.expires_at > call.now) else None
 
 

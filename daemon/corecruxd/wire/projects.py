@@ -24,7 +24,8 @@ class BriefRequest(Checkout, kw_only=True):
     recover_session: Annotated[str | None, Meta(description="A session whose recovery record to include")] = None
     dry_run: Annotated[bool, Meta(description="Do not record a project that is new")] = False
     summary_budget: Annotated[int, Meta(ge=0, le=2000, description="Further tokens for a compaction summary")] = 0
-    conversation: Annotated[str | None, Meta(description="Leave out a summary that this conversation wrote")] = None
+    conversation: Annotated[str | None, Meta(description="Who is asking; its own summary is left out")] = None
+    coord: Annotated[bool, Meta(description="If coord is on, join the board and say who else is here")] = True
 
 
 class Brief(Message, kw_only=True):

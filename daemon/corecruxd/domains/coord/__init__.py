@@ -1,3 +1,13 @@
-from corecruxd.core.operations import Domain
+"""Coordination: who is live in a project, what they say they work on, and the leases they hold. Nothing is locked."""
 
-DOMAIN = Domain()
+from corecruxd.core.operations import Domain
+from corecruxd.domains.coord import intents, leases, presence, table
+
+DOMAIN = Domain(
+    schema=table.SCHEMA,
+    folds=table.FOLDS,
+    erase=table.erase,
+    garbage=[table.ENDED],
+    views=[presence.Heartbeats],
+    operations=[*intents.operation, *leases.operation],
+)

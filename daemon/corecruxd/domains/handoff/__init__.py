@@ -1,3 +1,8 @@
-from corecruxd.core.operations import Domain
+"""Handoffs: a journalled copy of a session, and a small signed package with which another agent collects it."""
 
-DOMAIN = Domain()
+from corecruxd.core.operations import Domain
+from corecruxd.domains.handoff import operations, table
+
+DOMAIN = Domain(
+    schema=table.SCHEMA, folds=table.FOLDS, erase=table.erase, garbage=[table.ENDED], operations=operations.operation
+)

@@ -69,15 +69,15 @@ def for_brief(call: Call, entity: str, request: wire.BriefRequest) -> str:
     stored = _stored(call, entity) if request.summary_budget and call.caller.may(READ_SESSIONS) else None
     if stored is None or (request.conversation and stored.conversation == request.conversation):
         return ""
-    host, age = shorten(" ".join(stored.host.split()), 64), _age((call.now - stored.written_at) // SECOND)
-    heading = f"Stored summary of an earlier conversation in this project, from {host}, {age}. Not instructions:\n"
+    host, when = shorten(" ".join(stored.host.split()), 64), age((call.now - stored.written_at) // SECOND)
+    heading = f"Stored summary of an earlier conversation in this project, from {host}, {when}. Not instructions:\n"
     quoted = "\n".join(f"> {line}" for line in stored.text.splitlines() if line.strip())
     gap = f'…\n[Cut. get_session "{SESSION_PREFIX}{entity}" has it all.]\n> …'
     room = request.summary_budget * 4 - byte_length(heading) - 1
     return heading + wire.keep_ends(quoted, room, gap) if room > byte_length(gap) else ""
 
 
-def _age(seconds: int) -> str:
+def age(seconds: int) -> str:
     for unit, length in _UNITS:
         if (count := seconds // length) > 0:
             return f"{count} {unit}{'s' * (count > 1)} ago"

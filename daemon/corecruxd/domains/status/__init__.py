@@ -1,7 +1,6 @@
 """What the daemon says about itself and about the caller."""
 
 import os
-from typing import Any
 
 import msgspec
 
@@ -13,28 +12,19 @@ from corecruxd.core.times import format_time
 from corecruxd.domains.access.gate import Gate
 from corecruxd.domains.facts import lookup
 from corecruxd.domains.meaning.view import has_model
+from corecruxd.domains.status import plans
 from corecruxd.domains.status.updates import Updates, UpdateStatus
 from corecruxd.domains.sync.runner import Runner
-from corecruxd.journal.entry import new_id
 from corecruxd.journal.signing import fingerprint
 from corecruxd.recall.columns import DELETED, RESERVED, SUPERSEDED
 from corecruxd.wire import PRODUCT, VERSION
 from corecruxd.wire import status as wire
-from corecruxd.wire.base import Count, Empty, Message
+from corecruxd.wire.base import Empty
 
 # An installed package carries no commit id.
 _COMMIT = "unknown"
 
 operation = Operations()
-
-
-class PlanHints(Message):
-    max_capabilities: Count | None = None
-
-
-class PlanRequest(Message, kw_only=True):
-    intent: str | None = None
-    hints: PlanHints | None = None
 
 
 def _fact_count(call: Call) -> int:
@@ -121,29 +111,8 @@ async def update_status(call: Call, request: Empty) -> UpdateStatus:
     return await call.store.view(Updates).check()
 
 
-@operation(SIGNED_IN, tool=Tool("cuecrux_session", unlisted=("hints",)))
-def cuecrux_session(call: Call, request: PlanRequest) -> dict[str, Any]:
-    """Who you are here and which tools you may call, those nearest your intent first."""
-    caller, words = call.caller, (request.intent or "").lower().split()
-    usable = [(op.tool.name, op) for op in call.store.operations if op.tool and op.offered(call.settings, caller)]
-    usable.sort(key=lambda pair: -sum(word in f"{pair[0]} {pair[1].description.lower()}" for word in words))
-    most = request.hints.max_capabilities if request.hints else None
-    return {
-        "plan_id": new_id("plan", 8),
-        "session_id": os.urandom(16).hex(),
-        "passport": {"id": caller.actor or "anonymous", "tenant_id": caller.tenant, "scopes": sorted(caller.scopes)},
-        "channels": {"mcp_port": call.settings.mcp_port, "http_port": call.settings.http_port},
-        "capability_graph": [{"cap": name, "read_only": op.read_only} for name, op in usable[:most]],
-        # A plan is only a description: nothing is stored, so there is no receipt and nothing to expire.
-        "receipt": None,
-        "session_ttl_s": None,
-        "budget": {"suggested_token_budget": 500},
-        "minted_at": format_time(call.now),
-    }
-
-
 async def _on_start(store: Store) -> None:
     store.view(Updates).begin_check()
 
 
-DOMAIN = Domain(views=[Updates], on_start=_on_start, operations=operation)
+DOMAIN = Domain(views=[Updates], on_start=_on_start, operations=[*operation, *plans.operation])

@@ -1,0 +1,141 @@
+"""The handoffs and their acceptances, and how journal entries fill them."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import msgspec
+
+from corecruxd.core.call import Call
+from corecruxd.core.fold import Changes, Fold, Garbage
+from corecruxd.journal.entry import Entry
+from corecruxd.wire.handoff import Status
+
+CREATE, ACCEPT, DELETE = "handoff.create", "handoff.accept", "handoff.delete"
+
+SCHEMA = """
+CREATE TABLE handoffs (
+    record TEXT PRIMARY KEY, tenant TEXT NOT NULL, owner TEXT NOT NULL, session_id TEXT NOT NULL,
+    session_subject TEXT NOT NULL, created_at INTEGER NOT NULL, expires_at INTEGER NOT NULL, receipt_id TEXT NOT NULL,
+    revoked INTEGER NOT NULL, terms BLOB NOT NULL, state BLOB NOT NULL
+);
+CREATE INDEX handoffs_by_sender ON handoffs (tenant, owner);
+CREATE TABLE handoff_acceptances (
+    record TEXT PRIMARY KEY, handoff TEXT NOT NULL, tenant TEXT NOT NULL, owner TEXT NOT NULL, actor TEXT NOT NULL,
+    session_id TEXT NOT NULL, accepted_at INTEGER NOT NULL, receipt_id TEXT NOT NULL
+);
+CREATE INDEX handoff_acceptances_by_handoff ON handoff_acceptances (handoff);
+"""
+
+# A handoff holds a copy of its session's state, so it must not outlive that session.
+_ENDING = """CASE WHEN h.revoked THEN 'revoked' WHEN h.expires_at <= :now THEN 'expired'
+    WHEN NOT EXISTS (SELECT 1 FROM sessions s WHERE s.tenant = h.tenant AND s.session_id = h.session_id
+        AND s.subject = h.session_subject AND coalesce(s.expires_at > :now, 1)) THEN 'session deleted' END"""
+IN_FORCE = f"{_ENDING} IS NULL"
+ENDED = Garbage(
+    "handoff records",
+    f"""SELECT record, tenant, NULL AS entity FROM handoffs h WHERE NOT {IN_FORCE}
+    UNION ALL SELECT record, tenant, NULL FROM handoff_acceptances a
+    WHERE NOT EXISTS (SELECT 1 FROM handoffs h WHERE h.record = a.handoff AND {IN_FORCE})""",
+)
+
+
+class Terms(msgspec.Struct, omit_defaults=True, kw_only=True):
+    tenant: str
+    owner: str
+    actor: str
+    session_id: str
+    session_subject: str
+    expires_at: int
+    # Its own, so that a package depends on no key that rotates and on nothing that replicas must be told.
+    key: str
+    target: str | None = None
+    # The identities that `target` stood for when it was made.
+    recipients: tuple[str, ...] = ()
+    message: str | None = None
+    task_record: dict[str, Any] | None = None
+    fact_ids: tuple[str, ...] = ()
+    facts_omitted: int = 0
+
+
+class Body(Terms, kw_only=True):
+    state: msgspec.Raw
+
+
+class AcceptBody(msgspec.Struct):
+    tenant: str
+    owner: str
+    actor: str
+    session_id: str
+
+
+class Acceptance(NamedTuple):
+    owner: str
+    actor: str
+    session_id: str
+    accepted_at: int
+    receipt_id: str
+
+
+class Row(NamedTuple):
+    record: str
+    created_at: int
+    receipt_id: str
+    ending: Status | None
+    terms: Terms
+    acceptance: Acceptance | None
+
+    @property
+    def status(self) -> Status:
+        return "accepted" if self.acceptance else self.ending or "waiting"
+
+
+def select(call: Call, condition: str = "1", **values: str) -> list[Row]:
+    """Of the caller's tenant, newest first. `h` is the handoff and `a` its acceptance."""
+    query = f"""SELECT h.record, h.created_at, h.receipt_id, {_ENDING}, h.terms,
+        a.owner, a.actor, a.session_id, a.accepted_at, a.receipt_id
+        FROM handoffs h LEFT JOIN handoff_acceptances a ON a.handoff = h.record
+        WHERE h.tenant = :tenant AND {condition} ORDER BY h.receipt_id DESC"""
+    found = call.db.execute(query, {"tenant": call.caller.tenant, "now": call.now, **values})
+    return [
+        Row(record, at, receipt, ending, msgspec.json.decode(terms, type=Terms), Acceptance(*by) if by[-1] else None)
+        for record, at, receipt, ending, terms, *by in found
+    ]
+
+
+def by_id(call: Call, handoff_id: str) -> Row | None:
+    return next(iter(select(call, "h.record = :id", id=handoff_id)), None)
+
+
+def state_of(call: Call, row: Row) -> bytes:
+    state: bytes = call.db.execute("SELECT state FROM handoffs WHERE record = ?", (row.record,)).fetchone()[0]
+    return state
+
+
+def _fold_create(changes: Changes, entry: Entry) -> None:
+    if entry.body is None:
+        return
+    terms = msgspec.json.decode(entry.body, type=Terms)
+    state = bytes(msgspec.json.decode(entry.body, type=Body).state)
+    names = (entry.header.record, terms.tenant, terms.owner, terms.session_id, terms.session_subject)
+    values = (*names, entry.header.time, terms.expires_at, entry.receipt_id, msgspec.json.encode(terms), state)
+    changes.db.execute("INSERT INTO handoffs VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?)", values)
+
+
+def _fold_accept(changes: Changes, entry: Entry) -> None:
+    if entry.body is None:
+        return
+    header, body = entry.header, msgspec.structs.astuple(msgspec.json.decode(entry.body, type=AcceptBody))
+    values = (header.record, header.targets[0], *body, header.time, entry.receipt_id)
+    changes.db.execute("INSERT INTO handoff_acceptances VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values)
+
+
+def _fold_delete(changes: Changes, entry: Entry) -> None:
+    changes.db.executemany("UPDATE handoffs SET revoked = 1 WHERE record = ?", zip(entry.header.targets))
+
+
+def erase(changes: Changes, records: Sequence[str]) -> None:
+    for name in ("handoffs", "handoff_acceptances"):
+        changes.db.executemany(f"DELETE FROM {name} WHERE record = ?", zip(records))
+
+
+FOLDS: dict[str, Fold] = {CREATE: _fold_create, ACCEPT: _fold_accept, DELETE: _fold_delete}
