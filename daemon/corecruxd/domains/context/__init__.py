@@ -1,3 +1,6 @@
-from corecruxd.core.operations import Domain
+"""The context bundle. It stores nothing."""
 
-DOMAIN = Domain()
+from corecruxd.core.operations import Domain
+from corecruxd.domains.context import bundle
+
+DOMAIN = Domain(operations=bundle.operation)

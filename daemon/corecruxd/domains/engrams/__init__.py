@@ -1,3 +1,8 @@
-from corecruxd.core.operations import Domain
+"""Engrams: procedures that agents fetch by name, and only a tenant's admins may change."""
 
-DOMAIN = Domain()
+from corecruxd.core.operations import Domain
+from corecruxd.domains.engrams import operations, table
+
+DOMAIN = Domain(
+    schema=table.SCHEMA, folds=table.FOLDS, erase=table.erase, garbage=[table.ENDED], operations=operations.operation
+)

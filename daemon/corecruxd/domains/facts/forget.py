@@ -1,6 +1,6 @@
 """Deleting every version in a scope, and taking that back."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from corecruxd.auth.caller import ADMIN_WRITE, WRITE
@@ -11,9 +11,14 @@ from corecruxd.domains.facts import policy, table, writes
 from corecruxd.recall.columns import DELETED, PINNED, RESERVED
 from corecruxd.wire import erasure as wire
 from corecruxd.wire.problems import Problem
+from corecruxd.wire.review import ForgottenWithCandidates
 
 _PER_ENTRY = 100
 _SAMPLE = 10
+
+# How other domains drop what they hold under the same names. Each is given the range of entities, the key and whether
+# it is a dry run, and says how many candidates that covers.
+SWEEPS: list[Callable[[Transaction, tuple[str, str], str | None, bool], int]] = []
 
 operation = Operations()
 
@@ -104,7 +109,9 @@ async def forget(tx: Transaction, request: wire.Forget) -> wire.Forgotten:
         registry = await _versions(tx, f"{condition} AND NOT state & {DELETED}", values, every_owner=False)
     visible = (version for version in doomed if version.owner is None or tx.caller.owns(version.owner))
     names = list(dict.fromkeys((version.entity, version.key) for version in visible))[:_SAMPLE]
-    return wire.Forgotten(
+    entities = (request.entity, request.entity) if request.entity else prefix_range(request.entity_prefix or "")
+    return ForgottenWithCandidates(
+        candidates=sum(sweep(tx, entities, request.key, request.dry_run) for sweep in SWEEPS),
         dry_run=request.dry_run,
         facts=len({version.subject for version in doomed}),
         versions=len(doomed),

@@ -7,7 +7,7 @@ import msgspec
 from blake3 import blake3
 
 from corecruxd.auth.caller import LOCAL_OWNER, WRITE
-from corecruxd.core.call import Transaction
+from corecruxd.core.call import Call, Transaction
 from corecruxd.core.operations import Operations, Tool, ToolReply
 from corecruxd.core.text import check_name, check_short, check_value, compact_json
 from corecruxd.core.times import SECOND, parse_time
@@ -104,14 +104,13 @@ def _value_text(value: JsonValue) -> str:
     return text
 
 
-def _owner(tx: Transaction, request: wire.PutFact) -> str | None:
-    caller = tx.caller
-    if request.private:
-        return caller.owner
-    if not policy.is_born_private(request.entity, tx.settings):
+def owner_for(call: Call, entity: str, key: str) -> str | None:
+    """Whose fact a write under this name makes, unless it asks to be private. None if it is shared."""
+    caller = call.caller
+    if not policy.is_born_private(entity, call.settings):
         return None
     # What was stored before the daemon had auth goes on as the same fact, not as a second one beside it.
-    inherited = caller.heir and table.latest(tx.db, caller.tenant, LOCAL_OWNER, request.entity, request.key)
+    inherited = caller.heir and table.latest(call.db, caller.tenant, LOCAL_OWNER, entity, key)
     return LOCAL_OWNER if inherited else caller.owner
 
 
@@ -127,7 +126,7 @@ def _put(tx: Transaction, request: wire.PutFact) -> wire.Fact:
         key=request.key,
         value=_value_text(request.value),
         tenant=caller.tenant,
-        owner=_owner(tx, request),
+        owner=caller.owner if request.private else owner_for(tx, request.entity, request.key),
         actor=caller.actor,
         confidence=request.confidence,
         horizon=request.horizon_class or in_words or policy.default_horizon(request.entity),

@@ -1,3 +1,13 @@
-from corecruxd.core.operations import Domain
+"""Review: candidate facts that wait for a person, and facts that disagree."""
 
-DOMAIN = Domain()
+from corecruxd.core.operations import Domain
+from corecruxd.domains.review import capture, conflicts, consolidation, queue, table
+
+DOMAIN = Domain(
+    schema=table.SCHEMA,
+    folds=table.FOLDS,
+    erase=table.erase,
+    garbage=table.GARBAGE,
+    views=[conflicts.Signatures],
+    operations=[*capture.operation, *conflicts.operation, *consolidation.operation, *queue.operation],
+)

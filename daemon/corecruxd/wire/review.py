@@ -1,0 +1,246 @@
+"""What waits for a person: candidate facts, and facts that disagree."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from corecruxd.wire import erasure
+from corecruxd.wire.base import MIB, Count, Message, Route, Unit
+from corecruxd.wire.facts import Horizon
+
+MOST_TEXT_BYTES = MIB
+
+Status = Literal["candidate", "promoted", "rejected"]
+Profile = Literal[
+    "comprehensive", "decisions", "conventions", "commands", "version_chains", "dates", "counts", "money"
+]
+
+
+class CandidateSource(Message, kw_only=True):
+    line: int
+    # The sentence or command that the rule matched.
+    excerpt: str
+    name: str | None = None
+    session_id: str | None = None
+    session_date: str | None = None
+
+
+class Rival(Message, kw_only=True):
+    """The current fact that a promotion would replace. A long value is cut."""
+
+    fact_id: str
+    value: str
+    pinned: bool
+
+
+class Candidate(Message, kw_only=True):
+    schema: str
+    candidate_id: str
+    status: Status
+    proposed_entity: str
+    proposed_key: str
+    proposed_value: str
+    rule: str
+    confidence: float
+    decay_class: Horizon
+    source: CandidateSource
+    created_at: str
+    receipt: str | None = None
+    proposed_by: str | None = None
+    current: Rival | None = None
+    reviewer: str | None = None
+    reason: str | None = None
+    promoted_fact_id: str | None = None
+
+
+class Extract(Message, kw_only=True):
+    text: str
+    entity: Annotated[str | None, Meta(description="Default: session:<session_id>, else notes")] = None
+    source_name: str | None = None
+    session_id: str | None = None
+    session_date: Annotated[str | None, Meta(description="The day that `today` means in the text")] = None
+    profile: Profile = "comprehensive"
+    dry_run: bool = False
+
+
+class Extracted(Message, kw_only=True):
+    """`candidates` are the new ones. In a dry run they have no id."""
+
+    schema: str
+    extracted: int
+    written: int
+    skipped_existing: int
+    skipped_secrets: int
+    candidates: list[Candidate]
+    dry_run: bool = False
+
+
+class ListCandidates(Message, kw_only=True):
+    status: Status | None = None
+    entity: str | None = None
+    limit: Count = 1000
+
+
+class Candidates(Message, kw_only=True):
+    schema: str
+    count: int
+    total: int
+    candidates: list[Candidate]
+
+
+class Promote(Message, kw_only=True):
+    candidate_id: str
+    entity: str | None = None
+    key: str | None = None
+    value: str | None = None
+    replaces: Annotated[str | None, Meta(description="The id of the current fact, if that has another value")] = None
+    auto_threshold: Annotated[Unit | None, Meta(description="Refuse if the candidate's confidence is lower")] = None
+
+
+class Reject(Message, kw_only=True):
+    candidate_id: str
+    reason: str | None = None
+
+
+class Verdict(Message, kw_only=True):
+    schema: str
+    candidate_id: str
+    status: Status
+    entity: str
+    key: str
+    receipt_id: str
+    promoted_fact_id: str | None = None
+
+
+class ForgottenWithCandidates(erasure.Forgotten, kw_only=True):
+    """`candidates` counts those that were waiting in the scope, and the rejections remembered there."""
+
+    candidates: int = 0
+
+
+class Side(Message, kw_only=True):
+    fact_id: str
+    entity: str
+    key: str
+    value: str
+    value_truncated: bool
+    current: bool
+    pinned: bool
+    actor: str | None
+    stored_at: str
+
+
+Reason = Literal["similar_names", "opposite_polarity", "lost_in_sync"]
+REASONS: dict[Reason, str] = {
+    "similar_names": "one name spelled differently, with different values",
+    "opposite_polarity": "opposite statements",
+    "lost_in_sync": "an edit lost to another in sync",
+}
+
+
+class Contradiction(Message, kw_only=True):
+    """`fact_ids` and `values` follow `facts`: the newest first, or the version that won in sync."""
+
+    entity: str
+    key: str
+    reason: Reason
+    polarity_a: str | None
+    polarity_b: str | None
+    fact_ids: list[str]
+    values: list[str]
+    facts: list[Side]
+
+
+class ReviewQuery(Message):
+    limit: Count = 50
+
+
+class Contradictions(Message, kw_only=True):
+    count: int
+    has_more: bool
+    candidates: list[Contradiction]
+
+
+class Dismiss(Message):
+    fact_ids: list[str]
+
+
+class Dismissed(Message):
+    fact_ids: list[str]
+    receipt_id: str
+
+
+class Consolidate(Message, kw_only=True):
+    entity: str
+    key: str
+    canonical_value: str
+    target_fact_ids: list[str]
+    protected_fact_ids: list[str] | None = None
+    confidence: Annotated[Unit | None, Meta(description="Default: 1, or that of a fact which is kept")] = None
+    dry_run: bool = False
+
+
+class Consolidation(Message, kw_only=True):
+    """In a dry run, the ids that do not exist yet are empty."""
+
+    consolidation_id: str
+    canonical_fact_id: str
+    entity: str
+    key: str
+    canonical_value: str
+    superseded_fact_ids: list[str]
+    source_fact_ids: list[str]
+    consolidated_at: str
+    actor: str | None
+    receipt_id: str
+
+
+class Consolidated(Message, kw_only=True):
+    receipt: Consolidation
+    superseded: list[Side]
+    dry_run: bool = False
+
+
+class Consolidations(Message):
+    consolidations: list[Consolidation]
+
+
+class UndoConsolidation(Message, kw_only=True):
+    """Either id will do."""
+
+    consolidation_id: str | None = None
+    canonical_fact_id: str | None = None
+    dry_run: bool = False
+
+
+class Undone(Message, kw_only=True):
+    """`restored_fact_ids` are new versions that say what the superseded ones did."""
+
+    consolidation_id: str
+    canonical_fact_id: str
+    restored_fact_ids: list[str]
+    restored: list[Side]
+    receipt_id: str | None
+    dry_run: bool = False
+
+
+class ReviewQueue(Message, kw_only=True):
+    auto_capture: bool
+    candidates: list[Candidate]
+    total_candidates: int
+    contradictions: Contradictions
+    consolidations: list[Consolidation]
+
+
+_REVIEW = "/v1/console/review"
+
+EXTRACT = Route("POST", "/v1/memory/extract", Extract, Extracted)
+LIST_CANDIDATES = Route("GET", "/v1/memory/candidates", ListCandidates, Candidates)
+PROMOTE = Route("POST", "/v1/memory/candidates/{candidate_id}/promote", Promote, Verdict)
+REJECT = Route("POST", "/v1/memory/candidates/{candidate_id}/reject", Reject, Verdict)
+QUEUE = Route("GET", f"{_REVIEW}/queue", ReviewQuery, ReviewQueue)
+CONTRADICTIONS = Route("GET", f"{_REVIEW}/contradictions", ReviewQuery, Contradictions)
+DISMISS = Route("POST", f"{_REVIEW}/contradictions/dismiss", Dismiss, Dismissed)
+LIST_CONSOLIDATIONS = Route("GET", f"{_REVIEW}/consolidations", ReviewQuery, Consolidations)
+CONSOLIDATE = Route("POST", f"{_REVIEW}/consolidations", Consolidate, Consolidated)
+UNDO_CONSOLIDATION = Route("POST", f"{_REVIEW}/consolidations/undo", UndoConsolidation, Undone)
