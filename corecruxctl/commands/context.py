@@ -1,20 +1,63 @@
 """`corecruxctl context`"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from corecruxctl.commands.memory_export import DataDir, Private, Reserved, Since, Tenant, report
-from corecruxctl.commands.options import DryRun, Json, Token, Url, Yes, new_app
-from corecruxctl.output import confirm, note, print_fields, print_json, say
+from corecruxctl.commands.options import DryRun, Entity, Json, Token, Url, Yes, new_app
+from corecruxctl.output import confirm, note, plural, print_fields, print_json, say
 
 app = new_app()
 
 
 @app.callback()
 def context() -> None:
-    """Export memory together with its proof, and verify such an export."""
+    """Show memory as a prompt would get it, export it with its proof, and verify such an export."""
+
+
+@app.command()
+def show(
+    query: Annotated[list[str] | None, typer.Argument(metavar="[QUERY...]", help="Words to choose facts by.")] = None,
+    entity: Entity = None,
+    session: Annotated[str | None, typer.Option(metavar="ID", help="Add this saved session's state.")] = None,
+    token_budget: Annotated[int, typer.Option(min=1, metavar="N", help="The most tokens to spend.")] = 2000,
+    render: Annotated[
+        Literal["markdown", "json", "openai_messages"] | None,
+        typer.Option(help="Default: markdown, or json with --json."),
+    ] = None,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """Print pinned facts, a session and the best other facts, within a token budget.
+
+    Needs `corecruxctl daemon config set context_surface true`.
+    """
+    from corecruxctl.client.http import connect
+    from corecruxd.wire.context import POST_CONTEXT, ContextQuery
+
+    render = render or ("json" if as_json else "markdown")
+    words = " ".join(query or ()) or None
+    request = ContextQuery(query=words, entity=entity, session_id=session, token_budget=token_budget, render=render)
+    with connect(url, token) as client:
+        bundle = client.call(POST_CONTEXT, request)
+    if as_json or render == "json":
+        print_json(bundle)
+        return
+    if bundle.messages is not None:
+        print_json(bundle.messages)
+    elif bundle.markdown:
+        say(bundle.markdown.rstrip("\n"))
+    budget = bundle.budget
+    if session and all(section.kind != "session" for section in bundle.sections):
+        note(f"The session {session} is not in it: you have none of that id, or it did not fit.")
+    if bundle.sections or budget.omitted:
+        spent = f"{budget.spent_est:,} of {min(budget.requested, budget.ceiling):,} tokens"
+        note(f"{spent}, {plural(budget.omitted, 'fact')} left out, hash {bundle.stable_hash[:23]}")
+    else:
+        note("No fact matches. See what is stored with `corecruxctl memory ls`.")
 
 
 @app.command()

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from corecruxctl.commands import embedder, fact_views, memory_export, memory_forget, memory_import, values
+from corecruxctl.commands import embedder, fact_views, memory_conflicts, memory_export, memory_forget, memory_import, memory_review, values
 from corecruxctl.commands.fact_views import place, short_id
 from corecruxctl.commands.options import DryRun, Entity, Json, Key, Prefix, Token, Url, new_app
 from corecruxctl.errors import CommandError, UsageError
@@ -319,6 +319,10 @@ app.command()(memory_forget.undelete)
 app.command()(memory_forget.forget)
 app.command()(memory_export.export)
 app.command()(embedder.embedder)
+app.command()(memory_review.extract)
+app.command()(memory_conflicts.contradictions)
+app.command()(memory_conflicts.consolidate)
+app.add_typer(memory_review.app, name="review")
 
 
 def _connect(url: str | None, token: str | None) -> "Client":

@@ -31,13 +31,16 @@ def forget(
 
     from corecruxctl.client.http import connect
     from corecruxd.wire.erasure import FORGET, Forget
+    from corecruxd.wire.review import ForgottenWithCandidates
 
     _check_scope(entity, prefix, key)
     request = Forget(entity=entity, entity_prefix=prefix, key=key, every_owner=every_owner)
     with connect(url, token) as client:
-        result = client.call(FORGET, msgspec.structs.replace(request, dry_run=dry_run or not yes))
+        result = client.call_as(FORGET, msgspec.structs.replace(request, dry_run=dry_run or not yes), ForgottenWithCandidates)
+        show = say if dry_run else note
+        if result.dry_run and result.candidates and not (dry_run and as_json):
+            show(f"Would drop {plural(result.candidates, 'candidate')} for review, waiting or rejected.")
         if result.dry_run and result.versions and not (dry_run and as_json):
-            show = say if dry_run else note
             pinned = f", {result.pinned:,} of them pinned" if result.pinned else ""
             show(f"Would forget {plural(result.facts, 'fact')}{pinned}, with {plural(result.versions, 'version')}:")
             for name in result.sample:
@@ -45,20 +48,23 @@ def forget(
             if result.facts > len(result.sample):
                 show(f"  and {result.facts - len(result.sample):,} more")
         if result.dry_run and not dry_run:
-            if result.versions:
+            if result.versions or result.candidates:
                 confirm("Forget them?", yes=yes)
-                result = client.call(FORGET, request)
+                result = client.call_as(FORGET, request, ForgottenWithCandidates)
             result.dry_run = False
     if as_json:
         print_json(result)
         return
     if result.spared_pinned:
         note(f"An agent's credential spares pinned facts: {result.spared_pinned:,} here.")
-    if not result.versions:
+    if not (result.versions or result.candidates):
         note("Nothing to forget in that scope.")
     elif not dry_run:
-        say(f"Forgot {plural(result.facts, 'fact')}, with {plural(result.versions, 'version')}.")
-        say(f"Undo with `corecruxctl memory undelete {result.receipt_id}`.")
+        if result.versions:
+            say(f"Forgot {plural(result.facts, 'fact')}, with {plural(result.versions, 'version')}.")
+            say(f"Undo with `corecruxctl memory undelete {result.receipt_id}`.")
+        if result.candidates:
+            say(f"Dropped {plural(result.candidates, 'candidate')} for review; `memory extract` can propose them again.")
         say("The text stays on disk until `corecruxctl compact --reason TEXT`.")
 
 

@@ -16,6 +16,7 @@ PAGES = {
     "snapshots": Entry("IX", "Session sync"),
     "facts": Entry("Memory", "Facts"),
     "memory": Entry("Memory", "Memory"),
+    "review": Entry("Memory", "Review"),
     "tenants": Entry("Memory", "Tenants"),
     "sessions": Entry("Memory", "Sessions"),
     "documents": Entry("Memory", "Documents"),

@@ -220,7 +220,8 @@ def _require_replaceable(current: facts.Row, replaces: str | None) -> None:
         raise Problem(409, detail, "FACT_PINNED", current_fact_id=current.fact_id)
     if not (replaces and len(replaces) >= 10 and current.fact_id.startswith(replaces)):
         detail = f"{name} already says {shorten(current.value, 120)!r}. Choose another key, or replace it"
-        raise Problem(409, f"{detail} (--replace {current.fact_id}).", "VERSION_CONFLICT", current_fact_id=current.fact_id)
+        found: dict[str, Any] = {"current_fact_id": current.fact_id, "current_value": shorten(current.value, 500)}
+        raise Problem(409, f"{detail} with --replace {current.fact_id}.", "VERSION_CONFLICT", **found)
 
 
 @operation(WRITE, wire.PROMOTE, feature=FEATURE)

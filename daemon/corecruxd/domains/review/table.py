@@ -66,9 +66,9 @@ class Body(msgspec.Struct, omit_defaults=True, kw_only=True):
 
     @property
     def digest(self) -> str:
-        """Without the key, which may depend on what else a text holds; case and spacing make no difference."""
-        said = (" ".join(text.casefold().split()).rstrip(".!") for text in (self.source.excerpt, self.value))
-        return blake3(compact_json(["crux.candidate.v1", self.entity, *said]).encode()).hexdigest(16)
+        """Case and spacing make no difference, nor does the number that keeps a repeated key apart."""
+        said = [self.entity, self.key.rstrip("_0123456789"), " ".join(self.value.casefold().split()).rstrip(".!")]
+        return blake3(compact_json(["crux.candidate.v1", *said]).encode()).hexdigest(16)
 
 
 class Decision(msgspec.Struct, omit_defaults=True, kw_only=True):
