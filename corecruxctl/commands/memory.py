@@ -4,7 +4,16 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from corecruxctl.commands import embedder, fact_views, memory_conflicts, memory_export, memory_forget, memory_import, memory_review, values
+from corecruxctl.commands import (
+    embedder,
+    fact_views,
+    memory_conflicts,
+    memory_export,
+    memory_forget,
+    memory_import,
+    memory_review,
+    values,
+)
 from corecruxctl.commands.fact_views import place, short_id
 from corecruxctl.commands.options import DryRun, Entity, Json, Key, Prefix, Token, Url, new_app
 from corecruxctl.errors import CommandError, UsageError

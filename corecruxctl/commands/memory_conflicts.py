@@ -1,15 +1,15 @@
 """`corecruxctl memory contradictions` and `consolidate`"""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from corecruxctl.commands import values
 from corecruxctl.commands.fact_views import place, short_id
-from corecruxctl.commands.options import DryRun, Json, Token, Url, Yes
+from corecruxctl.commands.options import DryRun, Json, Token, Url
 from corecruxctl.errors import UsageError
-from corecruxctl.output import confirm, note, one_line, plural, print_json, print_table, say
+from corecruxctl.output import note, one_line, plural, print_json, print_table, say
 
 if TYPE_CHECKING:
     from corecruxctl.client.http import Client

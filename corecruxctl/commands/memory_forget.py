@@ -36,7 +36,9 @@ def forget(
     _check_scope(entity, prefix, key)
     request = Forget(entity=entity, entity_prefix=prefix, key=key, every_owner=every_owner)
     with connect(url, token) as client:
-        result = client.call_as(FORGET, msgspec.structs.replace(request, dry_run=dry_run or not yes), ForgottenWithCandidates)
+        result = client.call_as(
+            FORGET, msgspec.structs.replace(request, dry_run=dry_run or not yes), ForgottenWithCandidates
+        )
         show = say if dry_run else note
         if result.dry_run and result.candidates and not (dry_run and as_json):
             show(f"Would drop {plural(result.candidates, 'candidate')} for review, waiting or rejected.")
@@ -64,7 +66,9 @@ def forget(
             say(f"Forgot {plural(result.facts, 'fact')}, with {plural(result.versions, 'version')}.")
             say(f"Undo with `corecruxctl memory undelete {result.receipt_id}`.")
         if result.candidates:
-            say(f"Dropped {plural(result.candidates, 'candidate')} for review; `memory extract` can propose them again.")
+            say(
+                f"Dropped {plural(result.candidates, 'candidate')} for review; `memory extract` can propose them again."
+            )
         say("The text stays on disk until `corecruxctl compact --reason TEXT`.")
 
 

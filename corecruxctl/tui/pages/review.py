@@ -40,7 +40,9 @@ def _sides(conflict: Contradiction) -> list[RenderableType]:
     parts: list[RenderableType] = []
     for number, side in enumerate(conflict.facts, 1):
         marks = " ★ pinned" * side.pinned + " (lost)" * (not side.current) + f" by {side.actor}" * bool(side.actor)
-        heading = Text.assemble((f"{number}  ", text.ACCENT), text.cell(_name(side.entity, side.key) + marks, text.FAINT))
+        heading = Text.assemble(
+            (f"{number}  ", text.ACCENT), text.cell(_name(side.entity, side.key) + marks, text.FAINT)
+        )
         parts += [heading, text.block("   " + side.value)]
     return parts
 
@@ -50,7 +52,12 @@ class Page(ListPage[wire.ReviewQueue, Item]):
     in place of the others, never in place of a pinned one, and is then listed last so that you can undo it."""
 
     TITLE = "Review"
-    COLUMNS = (Column("What", 9), Column("Entity", weight=2, needs=70), Column("Key", weight=2), Column("Value", weight=3))
+    COLUMNS = (
+        Column("What", 9),
+        Column("Entity", weight=2, needs=70),
+        Column("Key", weight=2),
+        Column("Value", weight=3),
+    )
     FOLLOWS = ("candidate.", "fact.")
     NEEDS: ClassVar = dict.fromkeys(_APPLIES_TO, "facts:write")
     BINDINGS: ClassVar = [
@@ -136,7 +143,7 @@ class Page(ListPage[wire.ReviewQueue, Item]):
     def action_promote(self) -> None:
         if not isinstance(item := self.rows.current, Candidate):
             return
-        request = wire.Promote(candidate_id=item.candidate_id, replaces=item.current and item.current.fact_id)
+        request = wire.Promote(candidate_id=item.candidate_id, replaces=item.current.fact_id if item.current else None)
         work = functools.partial(self._promote, request)
         if item.current and not item.current.pinned:
             change = text.diff(item.current.value, item.proposed_value)
@@ -186,12 +193,14 @@ class Page(ListPage[wire.ReviewQueue, Item]):
         if isinstance(item, Candidate):
             entity, key, value = item.proposed_entity, item.proposed_key, item.proposed_value
             # The value to replace is on the screen behind the form; any other is refused.
-            rival = item.current and item.current.fact_id
+            rival = item.current.fact_id if item.current else None
             title = "Promote, replacing the current value" if rival else "Promote"
 
             def save(typed: dict[str, str]) -> str:
                 given = {name: typed[name].strip() for name in ("entity", "key", "value")}
-                return self._promote(wire.Promote(candidate_id=item.candidate_id, replaces=rival, auto_threshold=None, **given))
+                return self._promote(
+                    wire.Promote(candidate_id=item.candidate_id, replaces=rival, auto_threshold=None, **given)
+                )
 
         elif isinstance(item, Contradiction):
             entity, key, value = item.entity, item.key, "" if item.facts[0].value_truncated else item.values[0]

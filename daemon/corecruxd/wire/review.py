@@ -11,9 +11,7 @@ from corecruxd.wire.facts import Horizon
 MOST_TEXT_BYTES = MIB
 
 Status = Literal["candidate", "promoted", "rejected"]
-Profile = Literal[
-    "comprehensive", "decisions", "conventions", "commands", "version_chains", "dates", "counts", "money"
-]
+Profile = Literal["comprehensive", "decisions", "conventions", "commands", "version_chains", "dates", "counts", "money"]
 
 
 class CandidateSource(Message, kw_only=True):

@@ -10,7 +10,7 @@ from corecruxd.auth.caller import ADMIN_WRITE, READ
 from corecruxd.core.call import Call, Transaction
 from corecruxd.core.operations import Operations, Tool, ToolReply
 from corecruxd.core.text import byte_length, compact_json, shorten
-from corecruxd.domains.access.deciding import decider
+from corecruxd.domains.access.deciding import act_as_decider
 from corecruxd.domains.engrams import table
 from corecruxd.domains.engrams.table import Body, Procedure
 from corecruxd.journal.entry import new_id
@@ -159,7 +159,7 @@ def _revised(before: Procedure | None, request: wire.PutEngram) -> Procedure:
 @operation((ADMIN_WRITE,), wire.PUT_ENGRAM)
 def put_engram(tx: Transaction, request: wire.PutEngram) -> wire.Engram:
     """Add an engram, store its next version, or switch it off or on. Agents obey these, so it takes a person."""
-    decider(tx)
+    who = act_as_decider(tx, (ADMIN_WRITE,))
     name, overlays = request.name, table.overlays(tx)
     _check_label(name, "An engram's name")
     last, shipped = overlays.get(name), table.built_in().get(name)
@@ -175,16 +175,16 @@ def put_engram(tx: Transaction, request: wire.PutEngram) -> wire.Engram:
         enabled=(last is None or last.body.enabled) if request.enabled is None else request.enabled,
         actor=tx.caller.actor,
     )
-    entry = tx.add(table.PUT, body, record=new_id("eg"), supersedes=(last.record,) if last else ())
+    entry = tx.add(table.PUT, body, record=new_id("eg"), supersedes=(last.record,) if last else (), meta=who.meta)
     return msgspec.structs.replace(_catalogue(tx)[name], receipt_id=entry.receipt_id)
 
 
 @operation((ADMIN_WRITE,), wire.REMOVE_ENGRAM)
 def remove_engram(tx: Transaction, request: wire.EngramName) -> wire.EngramRemoved:
     """Remove an engram that was added. If it replaced a built-in one, that comes back."""
-    decider(tx)
+    who = act_as_decider(tx, (ADMIN_WRITE,))
     name = request.name
     if get_engram(tx, request).built_in:
         raise Problem(409, f"{name} is built in. Switch it off with `corecruxctl engram disable {name}`.")
-    entry = tx.add(table.DELETE, targets=(table.overlays(tx)[name].record,))
+    entry = tx.add(table.DELETE, targets=(table.overlays(tx)[name].record,), meta=who.meta)
     return wire.EngramRemoved(name=name, built_in_restored=name in table.built_in(), receipt_id=entry.receipt_id)

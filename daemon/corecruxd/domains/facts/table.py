@@ -204,7 +204,8 @@ def first_version(entry: Entry, body: Body) -> Row:
     for_sync = (header.time, 0, None if header.meta else header.tenant, None)
     names = (body.tenant, body.owner, body.actor, body.entity, body.key)
     terms = (body.confidence, HORIZONS.index(body.horizon), body.valid_from, body.valid_to, body.pinned_by_agent)
-    return Row(-1, *known, None, None, None, None, *for_sync, *names, *terms, body.source, body.value)
+    columns: tuple[Any, ...] = (*known, None, None, None, None, *for_sync, *names, *terms, body.source, body.value)
+    return Row(-1, *columns)
 
 
 def _fold_put(changes: Changes, entry: Entry) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -12,7 +12,7 @@ from corecruxd.core.call import Call, Pacer, Transaction
 from corecruxd.core.operations import Operations
 from corecruxd.core.text import byte_length, check_name, check_short, prefix_range, shorten
 from corecruxd.core.times import format_time
-from corecruxd.domains.access.deciding import decider
+from corecruxd.domains.access.deciding import Decider, act_as_decider
 from corecruxd.domains.facts import forget, policy, writes
 from corecruxd.domains.facts import table as facts
 from corecruxd.domains.review import table
@@ -35,7 +35,7 @@ _SELECT = """SELECT c.record, status, fact_id, created_at, c.receipt_id, reviewe
 operation = Operations()
 
 
-class _Row(msgspec.Struct):
+class _Row(NamedTuple):
     record: str
     status: wire.Status
     fact_id: str | None
@@ -49,7 +49,7 @@ class _Row(msgspec.Struct):
 
 def _select(call: Call, condition: str, *parameters: Any) -> list[_Row]:
     found = call.db.execute(f"{_SELECT} AND {condition}", (call.caller.tenant, *parameters))
-    return [_Row(*(*row[:-1], msgspec.json.decode(row[-1], type=Body))) for row in found]
+    return [_Row._make((*row[:-1], msgspec.json.decode(row[-1], type=Body))) for row in found]
 
 
 def _find(call: Call, candidate_id: str) -> _Row:
@@ -136,11 +136,13 @@ async def extract_candidates(call: Call, request: wire.Extract) -> wire.Extracte
         raise Problem(413, "The text is larger than the limit of 1 MiB. Split it.")
     entity, day = _checked_entity(call, request), _day(request.session_date)
     extractor, pacer, bodies = Extractor(request.profile, day), Pacer(), dict[str, Body]()
-    about = {"name": request.source_name, "session_id": request.session_id, "session_date": day and day.isoformat()}
+    about = {"name": request.source_name, "session_id": request.session_id, "session_date": str(day) if day else None}
     for statement, found in extractor.read(request.text):
         for each in found:
             source = wire.CandidateSource(line=statement.line, excerpt=statement.text, **about)
-            body = Body(tenant=call.caller.tenant, entity=entity, source=source, actor=call.caller.actor, **each._asdict())
+            body = Body(
+                tenant=call.caller.tenant, entity=entity, source=source, actor=call.caller.actor, **each._asdict()
+            )
             bodies.setdefault(body.digest, body)
         if len(bodies) > _MOST_AT_ONCE:
             raise Problem(413, f"The text gives over {_MOST_AT_ONCE:,} candidates, so none was queued. Split it.")
@@ -157,9 +159,8 @@ async def extract_candidates(call: Call, request: wire.Extract) -> wire.Extracte
                 raise Problem(409, f"{detail} Run `corecruxctl memory review`.", "QUEUE_FULL")
             row = _Row("", "candidate", None, context.now, None, None, None, None, body)
             if isinstance(context, Transaction):
-                row.record = new_id("cand")
-                entry = context.add(table.PUT, body, record=row.record)
-                row.created_at, row.receipt_id = entry.header.time, entry.receipt_id
+                entry = context.add(table.PUT, body, record=(record := new_id("cand")))
+                row = row._replace(record=record, created_at=entry.header.time, receipt_id=entry.receipt_id)
             queued.append(_present(context, row))
         return queued
 
@@ -195,9 +196,9 @@ def _undecided(tx: Transaction, candidate_id: str) -> _Row:
     return row
 
 
-def _decide(tx: Transaction, row: _Row, *, reason: str | None = None, fact_id: str | None = None) -> str:
-    body = table.Decision(tenant=row.body.tenant, entity=row.body.entity, reviewer=tx.caller.actor, reason=reason)
-    meta = {"fact": fact_id} if fact_id else None
+def _decide(tx: Transaction, who: Decider, row: _Row, *, reason: str | None = None, fact_id: str | None = None) -> str:
+    body = table.Decision(tenant=row.body.tenant, entity=row.body.entity, reviewer=who.passport, reason=reason)
+    meta = who.meta | ({"fact": fact_id} if fact_id else {})
     return tx.add(table.DECIDE, body, record=new_id("cv"), targets=(row.record,), meta=meta).receipt_id
 
 
@@ -227,7 +228,7 @@ def _require_replaceable(current: facts.Row, replaces: str | None) -> None:
 @operation(WRITE, wire.PROMOTE, feature=FEATURE)
 def promote_candidate(tx: Transaction, request: wire.Promote) -> wire.Verdict:
     """Store a candidate as a fact, corrected if need be. Only a person may, and a rejection can be overruled."""
-    decider(tx)
+    who = act_as_decider(tx)
     row = _undecided(tx, request.candidate_id)
     body = row.body
     if request.auto_threshold is not None and body.confidence < request.auto_threshold:
@@ -248,19 +249,19 @@ def promote_candidate(tx: Transaction, request: wire.Promote) -> wire.Verdict:
     query = "SELECT record FROM candidate_bars WHERE tenant = ? AND digest = ? AND live"
     if bars := tuple(record for (record,) in tx.db.execute(query, (body.tenant, body.digest))):
         tx.add(table.DELETE, targets=bars)
-    return _verdict(row, entity, key, _decide(tx, row, fact_id=fact.fact_id), fact.fact_id)
+    return _verdict(row, entity, key, _decide(tx, who, row, fact_id=fact.fact_id), fact.fact_id)
 
 
 @operation(WRITE, wire.REJECT, feature=FEATURE)
 def reject_candidate(tx: Transaction, request: wire.Reject) -> wire.Verdict:
     """Turn a candidate down, so that it is not proposed again. Only a person may."""
-    decider(tx)
+    who = act_as_decider(tx)
     check_short(request.reason, "reason")
     row = _undecided(tx, request.candidate_id)
     body = row.body
     if row.status == WAITING:
         tx.add(table.BAR, table.Bar(tenant=body.tenant, entity=body.entity, digest=body.digest), record=new_id("cb"))
-    return _verdict(row, body.entity, body.key, row.verdict_receipt_id or _decide(tx, row, reason=request.reason))
+    return _verdict(row, body.entity, body.key, row.verdict_receipt_id or _decide(tx, who, row, reason=request.reason))
 
 
 def _forget(tx: Transaction, names: tuple[str, str], key: str | None, dry_run: bool) -> int:

@@ -20,7 +20,7 @@ from corecruxd.core.fold import View
 from corecruxd.core.operations import Operations
 from corecruxd.core.text import shorten
 from corecruxd.core.times import format_time
-from corecruxd.domains.access.deciding import decider
+from corecruxd.domains.access.deciding import act_as_decider
 from corecruxd.domains.facts import lookup, policy
 from corecruxd.domains.facts import table as facts
 from corecruxd.domains.facts.table import Row
@@ -64,7 +64,10 @@ class Signatures(View):
 def _signature(owner: str | None, entity: str, key: str, value: str, length: int) -> tuple[bool, int, int, int, bool]:
     # A private fact and a shared one cannot be merged, so they are never compared.
     subject, claim = (owner, claims.plain_entity(entity)), claims.claim_of(key, value)
-    name, said = hash((subject, claims.plain_name(key))), hash((claims.plain_value(value), length > len(value) and length))
+    name, said = (
+        hash((subject, claims.plain_name(key))),
+        hash((claims.plain_value(value), length > len(value) and length)),
+    )
     return True, name, said, hash((subject, claim.about)) if claim else 0, claim is not None and claim.affirms
 
 
@@ -161,11 +164,11 @@ async def list_contradictions(call: Call, request: wire.ReviewQuery) -> wire.Con
 @operation(WRITE, wire.DISMISS)
 def dismiss_contradiction(tx: Transaction, request: wire.Dismiss) -> wire.Dismissed:
     """Say that these facts are all right, so that they are not listed together until one changes. It takes a person."""
-    decider(tx)
+    who = act_as_decider(tx)
     rows = {row.fact_id: row for row in (lookup.find(tx, each) for each in request.fact_ids[: MOST_FACTS + 1])}
     if not 2 <= len(rows) <= MOST_FACTS:
         raise Problem(400, f"Give the id of every fact in the conflict: 2 to {MOST_FACTS} of them.")
     for row in rows.values():
         if not row.current:
             raise Problem(409, f"{row.fact_id} is not current. Keep one side of the conflict, or delete that version.")
-    return wire.Dismissed(list(rows), tx.add(table.DISMISS, targets=tuple(rows)).receipt_id)
+    return wire.Dismissed(list(rows), tx.add(table.DISMISS, targets=tuple(rows), meta=who.meta).receipt_id)

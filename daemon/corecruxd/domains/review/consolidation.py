@@ -104,7 +104,9 @@ def consolidate(tx: Transaction, request: wire.Consolidate) -> wire.Consolidated
     if current and not agrees and current not in targets:
         detail = f"{_name(current)} has another value. Add {current.fact_id} to the targets to replace it too."
         raise Problem(409, detail, "VERSION_CONFLICT", current_fact_id=current.fact_id)
-    kept = current if current and agrees and (current.pinned or request.confidence in (None, current.confidence)) else None
+    kept = (
+        current if current and agrees and (current.pinned or request.confidence in (None, current.confidence)) else None
+    )
     others = [row for row in targets if row.current and row != current]
     superseded = [current, *others] if current and not kept else others
     _require_unprotected(superseded, request.protected_fact_ids or ())

@@ -58,7 +58,10 @@ class Extractor:
                     return []
                 new = [pair for pair in dict.fromkeys(found) if pair not in self._said]
                 self._said.update(new)
-                return [Proposal(self._key(key, rule), value, rule.name, rule.confidence, rule.horizon) for key, value in new]
+                return [
+                    Proposal(self._key(key, rule), value, rule.name, rule.confidence, rule.horizon)
+                    for key, value in new
+                ]
         return []
 
     def _key(self, key: str, rule: rules.Rule) -> str:

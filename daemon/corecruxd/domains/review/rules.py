@@ -20,9 +20,9 @@ _FILLER = frozenset(
     re.findall(
         r"\S+",
         """a about all already also always an and any are as at avoid be been before but by can currently do does don't
-        each every for from had has have i in into is it its just most must never no not now of on only or our per prefer
-        shall should than that the their them then there these this to up us use used uses using was we we'll we're we've
-        were when will with you your""",
+        each every for from had has have i in into is it its just most must never no not now of on only or our per
+        prefer shall should than that the their them then there these this to up us use used uses using was we
+        we'll we're we've were when will with you your""",
     )
 )
 _REASONING = _pattern(r"[,;(]| - | — | (?:because|since|instead of|rather than|over|so that) ")
@@ -41,7 +41,8 @@ _DECISION = _pattern(
     r"^(?:decision|decided|agreed|adr[ -]?\d*+) ?[:—-] ?(?P<labelled>.++)"
     r"|\b(?:decided|agreed|opted)(?: not)? (?:to|on|that|against|for) "
     r"|(?:^|\b(?:we|i|team)(?:['’](?:ve|re|ll)| have| are| will)? )"
-    r"(?:chose|chosen|picked|settled on|went with|go(?:ing)? with|standardi[sz]ed on|(?:switched|migrated) (?:to|from)) "
+    r"(?:chose|chosen|picked|settled on|went with|go(?:ing)? with|standardi[sz]ed on"
+    r"|(?:switched|migrated) (?:to|from)) "
 )
 
 
@@ -135,7 +136,9 @@ _TOOLS = (
 )
 _NAME = r"(?<![\w./-])(?P<name>[a-z][\w.-]{0,40}+)`?"
 _VERSIONS = (
-    _pattern(rf"\b(?:upgraded|updated|bumped|downgraded|pinned) `?{_NAME} (?:from \S++ )?(?:to|at) v?(?P<to>{_NUMBER})"),
+    _pattern(
+        rf"\b(?:upgraded|updated|bumped|downgraded|pinned) `?{_NAME} (?:from \S++ )?(?:to|at) v?(?P<to>{_NUMBER})"
+    ),
     _pattern(rf"\b(?P<name>{_TOOLS}) v?{_NUMBER} (?:to|->|→) (?:(?P=name) )?v?(?P<to>{_NUMBER})"),
     _pattern(rf"{_NAME}(?:==|@| version(?: is|:)? v?| is pinned (?:to|at) v?| v(?=\d++\.))(?P<to>{_NUMBER})"),
     _pattern(rf"\b(?P<name>{_TOOLS}):? v?(?P<to>(?:>= ?)?{_NUMBER})(?! (?:times|nodes|instances|tests))"),
@@ -161,7 +164,8 @@ def versions(statement: Statement) -> Found:
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}+\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 _DATE = re.compile(
-    rf"\b(?:\d{{4}}[-/]\d\d[-/]\d\d|\d{{1,2}}[./]\d{{1,2}}[./]\d{{4}}|{_DAY} {_MONTH}|{_MONTH} (?:\d{{4}}|{_DAY}))(?!\w)"
+    rf"\b(?:\d{{4}}[-/]\d\d[-/]\d\d|\d{{1,2}}[./]\d{{1,2}}[./]\d{{4}}"
+    rf"|{_DAY} {_MONTH}|{_MONTH} (?:\d{{4}}|{_DAY}))(?!\w)"
 )
 _EVENT = _pattern(
     r"\b(?:deadline|due|freeze|launch\w*+|releases?|ships?|expir\w++|renew\w*+|scheduled|cut-?over|sunset|end.of.life"

@@ -2,7 +2,9 @@
 
 import re
 
-_NAME = r"(?:pass(?:word|wd|phrase|code)?|pwd|secret|token|credentials?|(?:api|access|private|account|signing)[ _-]?key)"
+_NAME = (
+    r"(?:pass(?:word|wd|phrase|code)?|pwd|secret|token|credentials?|(?:api|access|private|account|signing)[ _-]?key)"
+)
 _PLACED = re.compile(
     rf"{_NAME}[\"'`*\]]{{0,3}} ?(?:[:=|>]|:-) ?[\"'`]?(?![$<{{%])[^\s\"'`]"
     rf"|--?[\w-]{{0,30}}{_NAME} [\"']?(?![$<{{%-])[^\s\"']"
