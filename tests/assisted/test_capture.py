@@ -128,7 +128,7 @@ def test_compaction_erases_ended_records_and_a_rejection_outlasts_it(machine):
     assert b"zzwaiting" in stored and b"held-a" in stored and b"held-b" in stored
     before = everything(daemon)
     daemon.stop()
-    assert machine.ctl_json("verify-store")["counts"]["tables_compared"]
+    assert "derived tables" in machine.ctl("verify-store", "--strict").stdout
     shutil.rmtree(machine.data_dir / "derived")
     daemon = machine.serve(**ON)
     assert everything(daemon) == before

@@ -130,7 +130,7 @@ class Side(Message, kw_only=True):
 
 Reason = Literal["similar_names", "opposite_polarity", "lost_in_sync"]
 REASONS: dict[Reason, str] = {
-    "similar_names": "one name spelled differently, with different values",
+    "similar_names": "one name, spelled differently",
     "opposite_polarity": "opposite statements",
     "lost_in_sync": "an edit lost to another in sync",
 }
