@@ -131,9 +131,14 @@ def test_overlaps_keep_to_a_project_unless_the_path_is_absolute(store):
 
 def test_conversations_that_share_an_identity_still_see_each_other(store):
     first, _ = announce(store, ONE, paths=["src"])
-    lease = store.call("punch_in", ONE, resource="tree://src", session_id=first, reason="rename")
+    lease = store.call("punch_in", ONE, resource="tree://src", reason="rename")
+    assert lease.session_id_hex == first
     renewed = store.call("punch_in", ONE, resource="tree://./src/")
     assert (renewed.id, renewed.renewed, renewed.reason, renewed.overlaps) == (lease.id, True, "rename", [])
+    silent = store.call("open_session", ONE).session_id
+    rival = store.call("punch_in", ONE, resource="tree://src", session_id=silent)
+    assert not rival.renewed and rival.overlaps[0].punchcard_id == lease.id
+    store.call("punch_out", ONE, resource="tree://src", session_id=silent)
     second, announced = announce(store, ONE, paths=["src/a.py"])
     assert [(each.kind, each.same_passport) for each in announced.overlaps] == [("lease", True), ("intent", True)]
     other = store.call("punch_in", ONE, resource="tree://src")

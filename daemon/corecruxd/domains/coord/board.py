@@ -59,13 +59,20 @@ class Board:
         return Asker(owner, session_id, project_id or inferred)
 
     def is_own(self, asker: Asker, claim: Claim) -> bool:
-        """Conversations often share an identity. If several have announced, only a session id tells whose it is."""
+        """Conversations often share an identity. Where it is unclear whose a claim is, it counts as another's."""
         if claim.owner != asker.owner or asker.onlooker:
             return False
         if claim.session_id and asker.session_id:
             return claim.session_id == asker.session_id
         project_id = claim.project_id or asker.project_id
-        return sum(same_project(row.body.project_id, project_id) for row in self._intents_of(asker.owner)) < 2
+        if asker.session_id:
+            rivals = (row.body for key, row in self.sessions.items() if key != asker.session_id)
+            return not any(each.owner == asker.owner and same_project(each.project_id, project_id) for each in rivals)
+        return len(self.announced(asker.owner, project_id)) < 2
+
+    def announced(self, owner: str, project_id: str | None) -> list[str]:
+        """The identity's live sessions that have a focus in the project."""
+        return [row.body.session_id for row in self._intents_of(owner) if same_project(row.body.project_id, project_id)]
 
     def peer_intents(self, asker: Asker) -> list[wire.Intent]:
         peers = (row for row in reversed(self.intents.values()) if not self.is_own(asker, row.body))

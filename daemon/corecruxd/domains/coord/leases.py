@@ -40,13 +40,14 @@ def _punch_in(tx: Transaction, request: wire.PunchIn, resource: str) -> wire.Pun
     earlier = next((row for row in same if board.is_own(asker, row.body)), None)
     if not earlier and sum(row.body.owner == owner for row in board.leases) >= _MOST_HELD:
         raise Problem(429, f"You hold {_MOST_HELD} leases. Release some with punch_out, or lease a whole tree://.")
+    announced = board.announced(owner, asker.project_id)
     lease = Lease(
         tenant=tx.caller.tenant,
         owner=owner,
         passport=passport,
         expires_at=tx.now + request.ttl_secs * SECOND,
         project_id=asker.project_id,
-        session_id=request.session_id or None,
+        session_id=request.session_id or (announced[0] if len(announced) == 1 else None),
         resource=resource,
         mode=request.mode,
         acquired_at=tx.now,
