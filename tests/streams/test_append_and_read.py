@@ -85,8 +85,8 @@ def test_the_commands_carry_any_payload_and_ask_before_deleting(served):
     rows = [row.split("\t")[3] for row in stream("read", "t", "a/b").splitlines()]
     assert rows == ["[bold]\\x1b[31mé", '{"n":[1]}', "(256 bytes, not text)"]
     assert "3 events" in stream("append", "t", "copy", "--batch", "-", stdin=stream("read", "t", "a/b", "--jsonl"))
-    assert stream("read", "t", "copy", "--raw", "--tail", "1", stdin=b"") == BINARY
     stream("delete", "t", "copy", expect=2)
     assert "Deleted 2 events" in stream("delete", "t", "copy", "--to", "2", "--yes")
-    assert [each["seq"] for each in json.loads(stream("read", "t", "copy", "--json"))["events"]] == [3]
+    assert json.loads(stream("read", "t", "copy", "--json"))["events"][0]["seq"] == 3
+    assert stream("read", "t", "copy", "--raw", stdin=b"") == BINARY
     assert "t\tcopy\t1\t256\t4\t" in stream("list", "t")

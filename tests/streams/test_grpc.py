@@ -106,9 +106,20 @@ def test_the_port_cannot_be_shared(served):
         second.bind(("127.0.0.1", served.grpc_port))
 
 
-def test_one_allowance_covers_both_surfaces_and_one_tenant(machine, connect):
-    daemon = serve(machine, CRUX_TENANT_THROTTLE_EVENTS_PER_SEC="1")
-    plane = connect(daemon.grpc_port)
+@pytest.fixture(scope="module")
+def secured(tmp_path_factory):
+    """A throttled daemon with TLS and no auth, and how to reach its gRPC port."""
+    machine, port = Machine(tmp_path_factory.mktemp("secured") / "home"), free_port()
+    ca, cert, key = certificate(machine.home, "IP:127.0.0.1")
+    machine.url = machine.url.replace("http:", "https:")
+    machine.env |= {"CORECRUXD_TLS_CERT_PATH": str(cert), "CORECRUXD_TLS_KEY_PATH": str(key)}
+    daemon = machine.serve(CORECRUXD_GRPC_PORT=str(port), CRUX_TENANT_THROTTLE_EVENTS_PER_SEC="1")
+    yield daemon, port, grpc.ssl_channel_credentials(ca.read_bytes())
+    daemon.stop()
+
+
+def test_one_allowance_covers_both_surfaces_and_one_tenant(secured, connect):
+    daemon, plane = secured[0], connect(*secured[1:])
     # Far past the burst, so the tenant owes more time than the test can take.
     plane.append("s", dict.fromkeys(range(900), b""))
     code, trailers = refusal(lambda: plane.append("s", {"more": b""}))
@@ -118,7 +129,6 @@ def test_one_allowance_covers_both_surfaces_and_one_tenant(machine, connect):
     assert 0 < int(refused.headers["retry-after"]) <= 900
     assert append(daemon, "s", event("more"), tenant_id="other").status_code == 201
     assert numbers(daemon, "s", tail_events=1) == [900]
-    daemon.stop()
 
 
 def test_waiting_as_told_is_enough_and_a_refusal_spends_nothing(monkeypatch):
@@ -135,12 +145,9 @@ def test_waiting_as_told_is_enough_and_a_refusal_spends_nothing(monkeypatch):
     plane.spend("t", 15, 32)
 
 
-def test_tls_and_the_rule_for_daemons_without_auth_apply(machine, connect):
-    (ca, cert, key), port = certificate(machine.home, "IP:127.0.0.1"), free_port()
-    machine.url = machine.url.replace("http:", "https:")
-    machine.serve(CORECRUXD_GRPC_PORT=str(port), CORECRUXD_TLS_CERT_PATH=str(cert), CORECRUXD_TLS_KEY_PATH=str(key))
-    plane = connect(port, grpc.ssl_channel_credentials(ca.read_bytes()))
-    assert plane.append("s", {"a": b""}, None).results[0].seq == 1
+def test_tls_and_the_rule_for_daemons_without_auth_apply(secured, connect):
+    port, plane = secured[1], connect(*secured[1:])
+    assert plane.append("s", {"a": b""}, None, tenant_id="tls").results[0].seq == 1
     from_a_page = refusal(lambda: plane.append("s", {"b": b""}, None, [("origin", "https://example.invalid")]))
     assert from_a_page[1]["error-code"] == "ORIGIN_FORBIDDEN"
     assert refusal(lambda: connect(port).append("s", {"b": b""}, None))[0] == "UNAVAILABLE"
