@@ -9,7 +9,7 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 BENCHMARKS ?= $(basename $(notdir $(shell grep -ls '^if __name__ == "__main__"' benchmarks/*.py)))
 
-.PHONY: help start install test lint generate bench venv python
+.PHONY: help start install test pytest lint generate bench venv python
 
 help:
 	@echo 'make start     install for this user, then run `corecruxctl start`'
@@ -24,8 +24,11 @@ start: python
 install: python
 	@"$(PYTHON)" scripts/install.py $(if $(FORCE),--force)
 
-test: lint
-	"$(BIN)/pytest" -n 2 $(ARGS)
+test: lint pytest
+
+# More workers than two cores, since tests often wait for a process or the disk.
+pytest: venv
+	"$(BIN)/pytest" -n 3 $(ARGS)
 
 lint: venv
 	"$(BIN)/ruff" check .

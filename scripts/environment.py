@@ -57,7 +57,7 @@ def develop(venv: Path) -> None:
     digest, stamp = hashlib.sha256(inputs).hexdigest(), venv / ".installed"
     if ensure(venv) or not stamp.exists() or stamp.read_text() != digest:
         print(f"Installing the development tools in {venv}", file=sys.stderr)
-        pip_install(venv, "--editable", ".[dev]")
+        pip_install(venv, "--no-compile", "--editable", ".[dev]")
         stamp.write_text(digest)
 
 

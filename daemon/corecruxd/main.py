@@ -48,6 +48,9 @@ def main() -> None:
         sys.exit(f"corecruxd: Cannot open the store: {error}. Check the data directory's space and permissions.")
     except KeyboardInterrupt:
         sys.exit(130)
+    finally:
+        # Spares the collection of every module on the way out.
+        gc.freeze()
 
 
 def _run(settings: Settings) -> None:

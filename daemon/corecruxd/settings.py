@@ -31,7 +31,7 @@ class SettingsError(Exception):
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
     data_dir: Annotated[str, Meta(description="Where the journal lives; empty for the platform's data folder")] = ""
-    http_host: Annotated[str, Meta(description="Address for both ports", min_length=1)] = "127.0.0.1"
+    http_host: Annotated[str, Meta(description="Address for every port", min_length=1)] = "127.0.0.1"
     http_port: Annotated[int, Meta(description="HTTP port", ge=1, le=65535)] = DEFAULT_HTTP_PORT
     mcp_port: Annotated[int, Meta(description="MCP port", ge=1, le=65535)] = DEFAULT_MCP_PORT
     auth_mode: Annotated[AuthMode, Meta(description="How callers prove who they are")] = "off"
@@ -88,7 +88,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     coord_presence_ttl_secs: Annotated[int, _about("Silence after which a session is no longer live", least=1)] = 900
     handoff_secret: Annotated[
         str,
-        _about("Authenticates handoffs; empty for the store's own", variable="CRUX_MCP_HANDOFF_SECRET", secret=True),
+        _about("Mixed into the signatures of handoffs; optional", variable="CRUX_MCP_HANDOFF_SECRET", secret=True),
     ] = ""
     handoff_ttl_seconds: Annotated[int, _about("How long a handoff may wait to be accepted", least=1)] = 86400
     feature_engram_mcp: Annotated[bool, _about("The engram_resolve tool")] = False
@@ -122,7 +122,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     ] = 1
 
     public_url: Annotated[str, _about("The URL that other machines use for this daemon")] = ""
-    tls_cert_path: Annotated[str, _about("PEM certificate chain; with it, both ports speak TLS")] = ""
+    tls_cert_path: Annotated[str, _about("PEM certificate chain; with it, every port speaks TLS")] = ""
     tls_key_path: Annotated[str, _about("Its PEM private key, if not in the same file")] = ""
     jwt_hs256_secret: Annotated[str, _about("32 or more bytes, raw or after `base64:`", secret=True)] = ""
     allow_weak_hs256_secret: Annotated[bool, _about("Accept a shorter secret")] = False

@@ -5,7 +5,8 @@ import pytest
 from corecruxd.wire.problems import Problem
 from tests.hooks.support import context
 from tests.support.inprocess import LocalStore
-from tests.together.support import BYSTANDER, IMPLEMENTER, RESEARCHER, agent, head, refusal, tool_json
+from tests.support.machine import wait_until
+from tests.together.support import BYSTANDER, IMPLEMENTER, RESEARCHER, WITH_AGENTS, agent, head, refusal, tool_json
 
 ONE, TWO = agent("one"), agent("two")
 
@@ -64,6 +65,16 @@ def test_session_start_says_who_else_is_here_and_nothing_when_alone(team):
     assert tool_json(team, "coord_announce", RESEARCHER, session_id=own[-33:-1], project_id="crowded", ttl_seconds=0)
     assert context(team.machine, cwd=folder, session_id="third", env={"CRUX_COORD": "0"}) == alone
     tool_json(team, "coord_announce", IMPLEMENTER, session_id=session_id, project_id="crowded", ttl_seconds=0)
+
+
+def test_any_call_keeps_a_session_live(machine):
+    daemon = machine.serve(**WITH_AGENTS, CORECRUXD_COORD_PRESENCE_TTL_SECS="2")
+    session_id = tool_json(daemon, "cuecrux_session", RESEARCHER)["session_id"]
+    tool_json(daemon, "coord_announce", RESEARCHER, session_id=session_id, project_id="shop")
+    wait_until(lambda: not daemon.get("/v1/coord/status")["active_sessions"], "the session to lapse")
+    wait_until(
+        lambda: daemon.tool("query_facts", RESEARCHER, query="x") and daemon.get("/v1/coord/status")["active_sessions"]
+    )
 
 
 def test_a_crowd_stays_within_the_brief_s_budget(store):

@@ -19,6 +19,7 @@ from corecruxd.api.stream import serve_events
 from corecruxd.auth.caller import PUBLIC, READ, SIGNED_IN, STRANGER, Caller
 from corecruxd.auth.peers import Connection
 from corecruxd.core.store import Store
+from corecruxd.domains.coord.presence import hear
 from corecruxd.domains.infra.presence import Presence
 from corecruxd.domains.observe.observer import Observer
 from corecruxd.wire.infra import MACHINE_HEADER
@@ -101,6 +102,8 @@ class Application:
         caller.require(endpoint.scopes)
         if machine := connection.header(_MACHINE_HEADER):
             self._store.view(Presence).hear(caller.tenant, machine)
+        if self._store.settings.coord:
+            await hear(self._store, caller)
         return caller
 
     async def _serve_openapi(self, caller: Caller, scope: Scope, receive: Receive, send: Send) -> None:

@@ -57,6 +57,7 @@ class Version(Message, kw_only=True):
     rails: dict[str, bool] = field(default_factory=dict)
     # True under any auth mode, and also without one when agent tokens are configured.
     mcp_needs_token: bool = False
+    grpc_port: int | None = None
 
 
 class SigningKey(Message, kw_only=True):

@@ -14,6 +14,7 @@ from corecruxd.domains.facts import lookup
 from corecruxd.domains.meaning.view import has_model
 from corecruxd.domains.status import plans
 from corecruxd.domains.status.updates import Updates, UpdateStatus
+from corecruxd.domains.streams.plane import DataPlane
 from corecruxd.domains.sync.runner import Runner
 from corecruxd.journal.signing import fingerprint
 from corecruxd.recall.columns import DELETED, RESERVED, SUPERSEDED
@@ -60,13 +61,14 @@ def version(call: Call, request: Empty) -> wire.Version:
     update, rules = call.store.view(Updates).last, call.store.view(Gate).rules
     optional = {
         "graph_expand": call.settings.query_graph_expand,
-        "self_observe": False,
+        "self_observe": call.settings.self_observe,
         "embeddings": has_model(call.settings),
     }
     return wire.Version(
         version=VERSION,
         product=PRODUCT,
         mcp_port=call.settings.mcp_port,
+        grpc_port=call.store.view(DataPlane).grpc_port,
         auth_mode=call.settings.auth_mode,
         features={"mcp": True, "text_search": True, "memory_panel": call.settings.feature_memory_panel, **optional},
         sync=call.store.view(Runner).summary(),
