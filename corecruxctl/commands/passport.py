@@ -1,8 +1,218 @@
-from corecruxctl.commands.options import new_app
+"""`corecruxctl passport`"""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from corecruxctl.commands.asking import ask, minute
+from corecruxctl.commands.options import DryRun, Json, Tenant, Token, Url, Yes, new_app
+from corecruxctl.output import confirm, note, print_fields, print_json, print_table, say
+
+if TYPE_CHECKING:
+    from corecruxd.wire.passports import MintDecided
+
+PassportId = Annotated[str, typer.Argument(metavar="PASSPORT", help="As `passport list` shows it.")]
+RequestId = Annotated[str, typer.Argument(metavar="REQUEST", help="The mr_ id that `passport requests` lists.")]
+Reason = Annotated[str | None, typer.Option(metavar="TEXT", help="Why.")]
 
 app = new_app()
 
 
 @app.callback()
 def passport() -> None:
-    """List passports, and decide requests for them."""
+    """List passports, and decide requests for them.
+
+    A passport records an identity and who vouched for it. It grants no scope, and opens nobody's private data.
+    """
+
+
+@app.command("list")
+def list_passports(tenant: Tenant = None, url: Url = None, token: Token = None, as_json: Json = False) -> None:
+    """List the tenant's passports."""
+    from corecruxd.wire.passports import LIST_PASSPORTS
+
+    found = ask(LIST_PASSPORTS, (url, token, tenant))
+    if as_json:
+        print_json(found)
+    elif found.passports:
+        rows = [
+            (each.passport_id, each.kind, each.tier, each.status, each.issued_at[:10], each.approved_by)
+            for each in found.passports
+        ]
+        print_table(("Passport", "Kind", "Tier", "Status", "Issued", "Approved by"), rows)
+    else:
+        note("No passports. An agent gets one with issue_passport, a person with `corecruxctl passport issue`.")
+
+
+@app.command()
+def show(
+    passport_id: Annotated[str | None, typer.Argument(metavar="[PASSPORT]", help="Default: your own.")] = None,
+    tenant: Tenant = None,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """Show a passport, and the latest request for it."""
+    from corecruxd.wire.passports import GET_PASSPORT
+
+    found = ask(GET_PASSPORT, (url, token, tenant), passport_id=passport_id)
+    if as_json:
+        print_json(found)
+        return
+    held, asked = found.passport, found.mint_request
+    fields: list[tuple[str, object]] = [
+        ("passport", found.passport_id),
+        ("status", held.status if held else "not issued"),
+    ]
+    if held:
+        fields += [("kind", held.kind), ("tier", held.tier), ("issued", minute(held.issued_at))]
+        fields += [("claimed sponsor", held.sponsor_id), ("approved by", held.approved_by)]
+        fields += [("revoked by", held.revoked_by), ("revoked for", held.revoked_reason), ("receipt", held.receipt_id)]
+    if asked:
+        fields += [("request", f"{asked.request_id}, {asked.status}"), ("asked for", asked.reason)]
+        fields += [("answer", asked.decision_reason)]
+    print_fields(fields)
+
+
+@app.command()
+def issue(
+    sponsor: Annotated[str | None, typer.Option(metavar="PASSPORT", help="Who you say stands behind it.")] = None,
+    tenant: Tenant = None,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """Register your own identity. Doing so again changes nothing."""
+    from corecruxd.wire.passports import ISSUE_PASSPORT
+
+    issued = ask(ISSUE_PASSPORT, (url, token, tenant), sponsor_id=sponsor)
+    print_json(issued) if as_json else say(f"Your passport is {issued.passport_id} ({issued.tier}).")
+
+
+@app.command()
+def request(
+    reason: Reason = None, tenant: Tenant = None, url: Url = None, token: Token = None, as_json: Json = False
+) -> None:
+    """Ask another person to vouch for your passport."""
+    from corecruxd.wire.passports import REQUEST_MINT
+
+    asked = ask(REQUEST_MINT, (url, token, tenant), reason=reason)
+    if as_json:
+        print_json(asked)
+    elif asked.status == "approved":
+        say(f"{asked.passport_id} is already approved, by {asked.approver_passport}.")
+    else:
+        say(f"Asked. Another person approves it with `corecruxctl passport approve {asked.request_id}`.")
+
+
+@app.command()
+def requests(tenant: Tenant = None, url: Url = None, token: Token = None, as_json: Json = False) -> None:
+    """List the mint requests that wait for a person."""
+    from corecruxd.wire.passports import LIST_MINTS
+
+    found = ask(LIST_MINTS, (url, token, tenant))
+    if as_json:
+        print_json(found)
+    elif found.pending:
+        rows = [
+            (one.request_id, one.passport_id, one.kind, minute(one.requested_at), one.reason) for one in found.pending
+        ]
+        print_table(("Request", "Passport", "Kind", "Asked", "Reason"), rows)
+    else:
+        note("No mint request waits.")
+
+
+@app.command()
+def approve(
+    request_id: RequestId,
+    reason: Reason = None,
+    tenant: Tenant = None,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """Vouch for the identity that asked. Only a person can."""
+    from corecruxd.wire.passports import APPROVE_MINT
+
+    _print_decision("Approved", ask(APPROVE_MINT, (url, token, tenant), request_id=request_id, reason=reason), as_json)
+
+
+@app.command()
+def reject(
+    request_id: RequestId,
+    reason: Reason = None,
+    tenant: Tenant = None,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """Refuse a mint request. Only a person can."""
+    from corecruxd.wire.passports import REJECT_MINT
+
+    _print_decision("Rejected", ask(REJECT_MINT, (url, token, tenant), request_id=request_id, reason=reason), as_json)
+
+
+@app.command()
+def revoke(
+    passport_id: PassportId,
+    reason: Reason = None,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    tenant: Tenant = None,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """Revoke a passport. Its holder can no longer decide, but its credentials keep working."""
+    from corecruxd.wire.passports import REVOKE_PASSPORT
+
+    if _confirmed("Revoke", passport_id, (url, token, tenant), dry_run=dry_run, yes=yes, as_json=as_json):
+        ended = ask(REVOKE_PASSPORT, (url, token, tenant), passport_id=passport_id, reason=reason)
+        print_json(ended) if as_json else say(f"Revoked {passport_id}. Receipt: {ended.receipt_id}")
+        note("Its credentials still work. To end them, see `corecruxctl token revoke` and `corecruxctl auth revoke`.")
+
+
+@app.command()
+def delete(
+    passport_id: PassportId,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    tenant: Tenant = None,
+    url: Url = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """Forget a passport, its request and any revocation. The next compaction erases them."""
+    from corecruxd.wire.passports import DELETE_PASSPORT
+
+    if _confirmed("Delete", passport_id, (url, token, tenant), dry_run=dry_run, yes=yes, as_json=as_json):
+        done = ask(DELETE_PASSPORT, (url, token, tenant), passport_id=passport_id)
+        print_json(done) if as_json else say(f"Deleted {passport_id}. Receipt: {done.receipt_id}")
+
+
+def _confirmed(
+    verb: str,
+    passport_id: str,
+    at: tuple[str | None, str | None, str | None],
+    *,
+    dry_run: bool,
+    yes: bool,
+    as_json: bool,
+) -> bool:
+    from corecruxd.wire.passports import GET_PASSPORT
+
+    if dry_run or not yes:
+        found = ask(GET_PASSPORT, at, passport_id=passport_id)
+    if dry_run:
+        plan = {"dry_run": True, "passport": found.passport}
+        print_json(plan) if as_json else say(f"Would {verb.lower()} the passport {passport_id}.")
+        return False
+    confirm(f"{verb} the passport {passport_id}?", yes=yes)
+    return True
+
+
+def _print_decision(verb: str, decided: "MintDecided", as_json: bool) -> None:
+    if as_json:
+        print_json(decided)
+    else:
+        say(f"{verb} {decided.passport_id} as {decided.approver_passport}. Receipt: {decided.receipt_id}")

@@ -59,7 +59,7 @@ class Ledger(Generic[BodyT]):
         if delete:
             self.folds[delete] = self._fold_delete
         query = f"SELECT record, tenant, NULL AS entity FROM {table} WHERE NOT live OR {orphaned}"
-        self.garbage = Garbage(table.replace("_", " "), query)
+        self.garbage = Garbage(f"old {table.removesuffix('s').replace('_', ' ')} records", query)
 
     def select(self, call: Call, condition: str, *values: Any, order: str = "", limit: int = -1) -> list[Row[BodyT]]:
         """The current versions in the caller's tenant, oldest first unless `order` says otherwise."""

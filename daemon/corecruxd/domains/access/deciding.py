@@ -72,6 +72,16 @@ def act_as_decider(tx: Transaction, scopes: Scopes = WRITE) -> Decider:
     return who
 
 
+def admit_removal(tx: Transaction, owner: str, *, by_agent: bool) -> dict[str, str] | None:
+    """Anyone removes what they wrote, and whoever is no agent what an agent wrote. The rest is a human decision.
+
+    Returns the `meta` for the removal's entry.
+    """
+    own = owner == tx.caller.owner
+    free = (own and by_agent) if is_agent(tx) else (own or by_agent)
+    return None if free else act_as_decider(tx).meta
+
+
 def _header(caller: Caller, name: bytes) -> str:
     return (caller.connection and caller.connection.header(name)) or ""
 

@@ -71,7 +71,9 @@ def holder_fields(call: Call) -> dict[str, Any]:
 
 def check_room(call: Call, ledger: Ledger[Any]) -> None:
     if ledger.count(call) >= _MOST:
-        detail = f"A tenant may keep {_MOST:,} {ledger.garbage.label}. Remove some: `corecruxctl passport delete`."
+        detail = (
+            f"A tenant may keep {_MOST:,} {ledger.table.replace('_', ' ')}. Remove some: `corecruxctl passport delete`."
+        )
         raise Problem(409, detail)
 
 

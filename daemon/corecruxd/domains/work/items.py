@@ -6,7 +6,7 @@ from corecruxd.auth.caller import WRITE
 from corecruxd.core.call import Transaction
 from corecruxd.core.operations import Operations, Tool
 from corecruxd.core.text import check_name, shorten
-from corecruxd.domains.access.deciding import act_as_decider, is_agent, name_of
+from corecruxd.domains.access.deciding import act_as_decider, admit_removal, is_agent, name_of
 from corecruxd.domains.work import table
 from corecruxd.domains.work.table import COMMENTS, ITEMS
 from corecruxd.wire import work as wire
@@ -99,6 +99,5 @@ def delete_work_comment(tx: Transaction, request: wire.CommentId) -> wire.Delete
     item, comment = table.require(tx, request.work_id), COMMENTS.find(tx, request.comment_id)
     if not comment or comment.body.work_id != item.id:
         raise Problem(404, f"The item has no comment {shorten(request.comment_id, 60)!r}. See `corecruxctl work show`.")
-    own = (comment.body.owner, comment.body.by_agent) == (tx.caller.owner, is_agent(tx))
-    meta = None if own else act_as_decider(tx).meta
+    meta = admit_removal(tx, comment.body.owner, by_agent=comment.body.by_agent)
     return wire.Deleted(deleted=comment.id, receipt_id=COMMENTS.delete(tx, [comment], meta))
