@@ -124,7 +124,7 @@ def _named(clause: Clause, action: Action) -> list[str]:
     if any(part <= DECISIVE and not word for part, word in things):
         return []
     # With another known verb it does something else; with none, it may be doing this under another name.
-    does_else = len(things) < _MANY and not VERBS.isdisjoint(action.words)
+    does_else = not VERBS.isdisjoint(action.words)
     if clause.verb and not verb and (does_else or not all(word for _, word in things)):
         return []
     weights = [(_GENERIC_WEIGHT if part <= GENERIC else 1.0, word) for part, word in things]
