@@ -46,7 +46,7 @@ def contradictions(
         note("No contradictions found.")
         return
     first, *others = (short_id(fact_id) for fact_id in found.candidates[0].fact_ids)
-    targets = "".join(f" --target {each}" for each in others[:3])
+    targets = "".join(f" --target {each}" for each in others)
     note(plural(found.count, "conflict") + (" shown; raise --limit for more." if found.has_more else "."))
     note(f"To settle the first for its first value: corecruxctl memory consolidate --keep {first}{targets}")
 

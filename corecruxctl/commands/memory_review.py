@@ -87,7 +87,7 @@ def extract(
         note(f"Left out {plural(result.skipped_secrets, 'statement')} that may hold a secret.")
 
 
-@app.callback(invoke_without_command=True, no_args_is_help=False)
+@app.callback(invoke_without_command=True, no_args_is_help=False, subcommand_metavar="[COMMAND]")
 def review(
     context: typer.Context, entity: Entity = None, url: Url = None, token: Token = None, as_json: Json = False
 ) -> None:

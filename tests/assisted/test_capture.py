@@ -4,6 +4,8 @@ import pty
 import shutil
 import subprocess
 
+import pytest
+
 from tests.assisted.support import NOTES, ON, compact, consolidate, current, decide, extract, post, undo
 from tests.support.credentials import ADMIN, HS256, MEMORY, bearer, mint
 from tests.support.machine import BIN, REPO
@@ -135,6 +137,7 @@ def test_compaction_erases_ended_records_and_a_rejection_outlasts_it(machine):
     assert [each["proposed_value"] for each in extract(daemon, "e", notes)] == ["Always zzpromoted."]
 
 
+@pytest.mark.file_log
 def test_the_frozen_store_opens_and_features_that_are_off_say_how_to_turn_them_on(machine):
     frozen = REPO / "tests" / "fixtures" / "store-format-1-assisted"
     expected = json.loads(frozen.with_suffix(".expected.json").read_text())

@@ -26,6 +26,7 @@ _FILLER = _words_of(
     """a an the we you it is are be do does must should shall can may will always please use uses used using enable
     enabled allow allowed permitted required supported"""
 )
+_EMPTY = _DENYING | _FILLER
 # Words of a key that say what sort of note it is, not where it applies.
 _GENERIC = _words_of("rule rules note notes convention conventions policy style decision guideline preference tip")
 
@@ -33,8 +34,6 @@ _GENERIC = _words_of("rule rules note notes convention conventions policy style 
 class Claim(NamedTuple):
     about: tuple[str, ...]
     affirms: bool
-    # What the key adds, such as `staging`. Claims with different scopes do not contradict each other.
-    scope: frozenset[str]
 
 
 def plain_name(name: str) -> str:
@@ -62,14 +61,17 @@ def claim_of(key: str, value: str) -> Claim | None:
     """A yes or no is about its key. Anything else is about its own words, less those that affirm or deny."""
     if len(value) > MOST_CHARACTERS or len(key) > MOST_CHARACTERS:
         return None
-    answer, named = plain_value(value), _words(_CAMEL.sub(" ", key))
+    answer = plain_value(value)
     is_answer = answer in ("yes", "no")
-    words = named if is_answer else _words(value)
-    denials = sum(word in _DENYING for word in words) + (answer == "no")
-    about = tuple(_stem(word) for word in words if word not in _DENYING and word not in _FILLER)
+    words = _words(_CAMEL.sub(" ", key) if is_answer else value)
+    about = tuple([_stem(word) for word in words if word not in _EMPTY])
     # A bare value, such as `tabs`, states nothing without its key.
     if not about or (not is_answer and len(words) < 2):
         return None
-    ignored = (_GENERIC, _FILLER, _DENYING)
-    scope = {_stem(word) for word in named if not word.isdecimal() and not any(word in each for each in ignored)}
-    return Claim(about, denials % 2 == 0, frozenset(scope.difference(about)))
+    return Claim(about, (sum(map(_DENYING.__contains__, words)) + (answer == "no")) % 2 == 0)
+
+
+def scope_of(key: str, claim: Claim) -> frozenset[str]:
+    """What the key adds, such as `staging`. Claims with different scopes do not contradict each other."""
+    named = (word for word in _words(_CAMEL.sub(" ", key)) if not (word.isdecimal() or word in _EMPTY))
+    return frozenset(_stem(word) for word in named if word not in _GENERIC).difference(claim.about)

@@ -125,7 +125,7 @@ async def _opposites(rows: AsyncIterator[Row]) -> list[list[Row]]:
     newest: defaultdict[frozenset[str], dict[bool, Row]] = defaultdict(dict)
     async for row in rows:
         if claim := claims.claim_of(row.key, row.value):
-            newest[claim.scope].setdefault(claim.affirms, row)
+            newest[claims.scope_of(row.key, claim)].setdefault(claim.affirms, row)
     everywhere = newest.get(frozenset(), {})
     pairs = (everywhere | sides for sides in newest.values())
     return [sorted(pair.values(), key=lambda row: -row.row) for pair in pairs if len(pair) == 2]

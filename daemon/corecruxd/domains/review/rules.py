@@ -50,7 +50,7 @@ def decisions(statement: Statement) -> Found:
     text = statement.text
     if found := _DECISION.search(text):
         value, subject = found["labelled"] or text, found["labelled"] or text[found.end() :]
-    elif statement.is_item and "decision" in statement.heading:
+    elif statement.listed_as == "decision":
         value = subject = text
     else:
         return
@@ -65,12 +65,11 @@ _CONVENTION = _pattern(
     r"|^(?:we )?use .*(?: instead of | rather than |,? not |, never | for )"
     r"|\b(?:must(?! have been)|should (?:always|never)|by convention)\b"
 )
-_RULES_HEADING = _pattern(r"convention|\brules\b|style|guideline")
 
 
 def conventions(statement: Statement) -> Found:
     found = _CONVENTION.search(statement.text)
-    if found or (statement.is_item and _RULES_HEADING.search(statement.heading)):
+    if found or statement.listed_as == "convention":
         value = (found and found["labelled"]) or statement.text
         if topic := _topic(value):
             yield f"convention_{topic}", value
@@ -114,7 +113,7 @@ def commands(statement: Statement) -> Found:
     if statement.is_command:
         command, _, comment = text.partition(" # ")
         if _PROGRAM.match(command):
-            yield f"{_purpose(comment, command, statement.heading) or _slug(command, 3)}_command", command
+            yield f"{_purpose(command, comment, statement.heading) or _slug(command, 3)}_command", command
         return
     prose = _CODE_SPAN.sub(" ", text)
     if _NO_LONGER.search(prose):
@@ -123,7 +122,7 @@ def commands(statement: Statement) -> Found:
     if not spans and (labelled := _LABELLED.fullmatch(text)) and _PROGRAM.match(labelled[2]) and _purpose(labelled[1]):
         spans, prose = [labelled[2].removesuffix(".") if labelled[2][-2:-1].isalnum() else labelled[2]], labelled[1]
     for command in spans:
-        purpose = _purpose(prose, command) if len(spans) == 1 else _purpose(command)
+        purpose = _purpose(command, prose) if len(spans) == 1 else _purpose(command)
         if purpose or _RUN_CUE.search(prose):
             yield f"{purpose or _slug(command, 3)}_command", command
 
@@ -135,13 +134,14 @@ _TOOLS = (
     r"|docker|npm|pnpm|yarn|gradle|nginx"
 )
 _NAME = r"(?<![\w./-])(?P<name>[a-z][\w.-]{0,40}+)`?"
+_OR_LATER = "(?: or (?:later|newer|higher|above))?"
 _VERSIONS = (
     _pattern(
         rf"\b(?:upgraded|updated|bumped|downgraded|pinned) `?{_NAME} (?:from \S++ )?(?:to|at) v?(?P<to>{_NUMBER})"
     ),
     _pattern(rf"\b(?P<name>{_TOOLS}) v?{_NUMBER} (?:to|->|→) (?:(?P=name) )?v?(?P<to>{_NUMBER})"),
     _pattern(rf"{_NAME}(?:==|@| version(?: is|:)? v?| is pinned (?:to|at) v?| v(?=\d++\.))(?P<to>{_NUMBER})"),
-    _pattern(rf"\b(?P<name>{_TOOLS}):? v?(?P<to>(?:>= ?)?{_NUMBER})(?! (?:times|nodes|instances|tests))"),
+    _pattern(rf"\b(?P<name>{_TOOLS}):? v?(?P<to>(?:>= ?)?{_NUMBER}{_OR_LATER})(?! (?:times|nodes|instances|tests))"),
 )
 _IN_USE = _pattern(
     r"\b(?:uses?|using|runs?|running|requires?|needs?|targets?|pinned|upgraded|updated|bumped|downgraded|version|stack"

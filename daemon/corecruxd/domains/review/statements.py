@@ -17,6 +17,9 @@ _RULER = re.compile(r"[-=*_|: ]{3,}+\Z")
 _BULLET = re.compile(r"(?:[-*+•–]|\d{1,3}[.)]) ++")
 _SPEAKER = re.compile(r"(?:user|human|assistant|note|nb|important): ++", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.) (?=[A-Z`\"])")
+# Within a code span, two stars are a glob or a power.
+_BOLD = re.compile(r"(`[^`]*+`)|\*\*")
+_LISTS = re.compile(r"(?P<decision>decision)|(?P<convention>convention|\brules\b|style|guideline)")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u200b\u2060\ufeff]")
 
 
@@ -25,13 +28,17 @@ class Statement(NamedTuple):
     text: str
     heading: str
     is_command: bool = False
-    is_item: bool = False
+    # For an item of a list under a heading such as Decisions or Style: `decision` or `convention`.
+    listed_as: str | None = None
 
 
 def _sentences(block: Statement) -> Iterator[Statement]:
-    for sentence in _SENTENCE_END.split(block.text):
-        text = sentence if "`" in sentence and "/**" in sentence else sentence.replace("**", "")
+    """An item of such a list stays whole if it can, since its later sentences give its reasons."""
+    whole = block.listed_as and len(block.text) <= LONGEST
+    for sentence in [block.text] if whole else _SENTENCE_END.split(block.text):
+        text = _BOLD.sub(lambda found: found[1] or "", sentence)
         yield block._replace(text=text if len(text) <= LONGEST else "")
+        block = block._replace(listed_as=None)
 
 
 def _command(number: int, line: str, heading: str) -> Statement:
@@ -42,13 +49,13 @@ def _command(number: int, line: str, heading: str) -> Statement:
 def statements(text: str) -> Iterator[Statement]:
     """One with no text stands for what was passed over, so that a caller can pause between any two lines."""
     heading, fence, nothing = "", None, Statement(0, "", "")
-    block, parts, continued = nothing, list[str](), ""
+    block, parts, continued, in_item = nothing, list[str](), "", False
     for number, raw in enumerate([*re.split(r"\r\n?|\n", text), ""], 1):
         line = " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", raw)).split()).lstrip("> ")
         opening, bullet = _FENCE.match(line), _BULLET.match(line)
         title = _HEADING.match(line)
         plain = line and not (opening or bullet or title or line.startswith(("|", "$ ")) or _RULER.match(line))
-        if parts and plain and _goes_on(parts[-1], line, indented=block.is_item and raw[:1].isspace()):
+        if parts and plain and _goes_on(parts[-1], line, indented=in_item and raw[:1].isspace()):
             parts.append(line)
             yield nothing
             continue
@@ -73,7 +80,8 @@ def statements(text: str) -> Iterator[Statement]:
             if line.startswith("|"):
                 line = ": ".join(cell.strip() for cell in line.strip("|").split("|"))
             speaker = _SPEAKER.match(line)
-            block = Statement(number, "", heading, is_item=bool(bullet))
+            listed, in_item = _LISTS.search(heading) if bullet else None, bool(bullet)
+            block = Statement(number, "", heading, listed_as=listed.lastgroup if listed else None)
             parts = [line[speaker.end() :] if speaker else line.removeprefix("[x] ")]
 
 
