@@ -20,7 +20,9 @@ def ask(route: "Route[Any, ResultT]", at: tuple[str | None, str | None, str | No
         request = msgspec.convert({name: value for name, value in fields.items() if value is not None}, route.request)
     except msgspec.ValidationError as error:
         rule, _, field = str(error).partition(" - at `$.")
-        raise UsageError(f"The {field.rstrip('`').replace('_', ' ') or 'request'} is not valid: {rule}.") from None
+        name, (_, too_long, most) = field.rstrip("`").replace("_", " ") or "request", rule.partition("length <= ")
+        fault = f"is over {most} characters. Shorten it" if too_long else f"is not valid: {rule}"
+        raise UsageError(f"The {name} {fault}.") from None
     except UnicodeError:
         raise UsageError(
             "An argument is not valid Unicode. Check the terminal's encoding; text must be UTF-8."

@@ -122,7 +122,6 @@ def _print_attested(verdict: "Verdict") -> None:
         ("time", _time(header.get("at") or header["clock"])),
         *((name, header.get(name)) for name in ("tenant", "actor", "record", "version")),
         ("supersedes", " ".join(header.get("supersedes", [])) or None),
-        ("approver source", (header.get("meta") or {}).get("approver_source")),
         ("meta", json.dumps(header["meta"]) if header.get("meta") else None),
         ("body", verdict.body),
         *(("target", target) for target in targets[:_MOST_TARGETS_SHOWN]),
