@@ -3,7 +3,7 @@
 _corecruxctl_command() {
     case $1 in
     corecruxctl)
-        commands='start login logout whoami use connect disconnect doctor mcp auth token memory code-health context ingest search corpus repo verify-store repair-store receipt key tui daemon machine config session compaction-sync hooks compact hold backup restore store sync admin completions'
+        commands='start login logout whoami use connect disconnect doctor mcp auth token memory code-health context ingest search corpus repo handoff coord work passport constraint feature engram stream ops verify-store repair-store receipt key tui daemon machine config session compaction-sync hooks compact hold backup restore store sync admin completions'
         flags='-V --version -h --help'
         valued='' ;;
     'corecruxctl start')
@@ -95,7 +95,7 @@ _corecruxctl_command() {
         flags='--tenant --dry-run -y --yes --url --token --json --ca-file --insecure -h --help'
         valued='--tenant --url --token --ca-file' ;;
     'corecruxctl memory')
-        commands='add search ls show history edit pin rm undelete forget export embedder import'
+        commands='add search ls show history edit pin rm undelete forget export embedder extract contradictions consolidate import review'
         flags='-h --help'
         valued='' ;;
     'corecruxctl memory add')
@@ -146,10 +146,38 @@ _corecruxctl_command() {
         commands=''
         flags='--tenant --url --token --json --ca-file --insecure -h --help'
         valued='--tenant --url --token --ca-file' ;;
+    'corecruxctl memory extract')
+        commands=''
+        flags='--entity --profile --date --dry-run --url --token --json --ca-file --insecure -h --help'
+        valued='--entity --profile --date --url --token --ca-file' ;;
+    'corecruxctl memory contradictions')
+        commands=''
+        flags='--limit --dismiss --url --token --json --ca-file --insecure -h --help'
+        valued='--limit --dismiss --url --token --ca-file' ;;
+    'corecruxctl memory consolidate')
+        commands=''
+        flags='--target --keep --entity --key --canonical-value --confidence --undo --list --dry-run -y --yes --url --token --json --ca-file --insecure -h --help'
+        valued='--target --keep --entity --key --canonical-value --confidence --undo --url --token --ca-file' ;;
     'corecruxctl memory import')
         commands=''
         flags='--file --format --entity --project --tenant --map-principal --encoding --date-order --expect-pubkey-hex --dry-run --url --token --json --ca-file --insecure -h --help'
         valued='--file --format --entity --project --tenant --map-principal --encoding --date-order --expect-pubkey-hex --url --token --ca-file' ;;
+    'corecruxctl memory review')
+        commands='list promote reject'
+        flags='--entity --url --token --json --ca-file --insecure -h --help'
+        valued='--entity --url --token --ca-file' ;;
+    'corecruxctl memory review list')
+        commands=''
+        flags='--status --entity --limit --url --token --json --ca-file --insecure -h --help'
+        valued='--status --entity --limit --url --token --ca-file' ;;
+    'corecruxctl memory review promote')
+        commands=''
+        flags='--entity --key --value --replace --url --token --json --ca-file --insecure -h --help'
+        valued='--entity --key --value --replace --url --token --ca-file' ;;
+    'corecruxctl memory review reject')
+        commands=''
+        flags='--reason --url --token --json --ca-file --insecure -h --help'
+        valued='--reason --url --token --ca-file' ;;
     'corecruxctl code-health')
         commands='ingest harvest list trace'
         flags='-h --help'
@@ -171,9 +199,13 @@ _corecruxctl_command() {
         flags='--root --repo --name --max-depth --push --format --url --http --token --token-file --json --ca-file --insecure -h --help'
         valued='--root --repo --name --max-depth --format --url --http --token --token-file --ca-file' ;;
     'corecruxctl context')
-        commands='export verify'
+        commands='show export verify'
         flags='-h --help'
         valued='' ;;
+    'corecruxctl context show')
+        commands=''
+        flags='--entity --session --token-budget --render --url --token --json --ca-file --insecure -h --help'
+        valued='--entity --session --token-budget --render --url --token --ca-file' ;;
     'corecruxctl context export')
         commands=''
         flags='--out --since --tenant --include-private --include-reserved --data-dir --dry-run -y --yes --url --token --json --ca-file --insecure -h --help'
@@ -226,6 +258,246 @@ _corecruxctl_command() {
         commands=''
         flags='--repo --limit --tenant --url --http --token --token-file --json --ca-file --insecure -h --help'
         valued='--repo --limit --tenant --url --http --token --token-file --ca-file' ;;
+    'corecruxctl handoff')
+        commands='list create accept revoke'
+        flags='-h --help'
+        valued='' ;;
+    'corecruxctl handoff list')
+        commands=''
+        flags='--all --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--tenant --url --token --ca-file' ;;
+    'corecruxctl handoff create')
+        commands=''
+        flags='--to -m --message --facts --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--to -m --message --tenant --url --token --ca-file' ;;
+    'corecruxctl handoff accept')
+        commands=''
+        flags='--tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--tenant --url --token --ca-file' ;;
+    'corecruxctl handoff revoke')
+        commands=''
+        flags='--dry-run -y --yes --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--tenant --url --token --ca-file' ;;
+    'corecruxctl coord')
+        commands='status leases check release'
+        flags='-h --help'
+        valued='' ;;
+    'corecruxctl coord status')
+        commands=''
+        flags='--project --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--project --tenant --url --token --ca-file' ;;
+    'corecruxctl coord leases')
+        commands=''
+        flags='--project --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--project --tenant --url --token --ca-file' ;;
+    'corecruxctl coord check')
+        commands=''
+        flags='--project --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--project --tenant --url --token --ca-file' ;;
+    'corecruxctl coord release')
+        commands=''
+        flags='--dry-run -y --yes --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--tenant --url --token --ca-file' ;;
+    'corecruxctl work')
+        commands='create list show edit move comment delete gates approve reject'
+        flags='-h --help'
+        valued='' ;;
+    'corecruxctl work create')
+        commands=''
+        flags='--project --body --assignee --gate --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--project --body --assignee --gate --tenant --url --token --ca-file' ;;
+    'corecruxctl work list')
+        commands=''
+        flags='--project --state --assignee --limit --cursor --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--project --state --assignee --limit --cursor --tenant --url --token --ca-file' ;;
+    'corecruxctl work show')
+        commands=''
+        flags='--tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--tenant --url --token --ca-file' ;;
+    'corecruxctl work edit')
+        commands=''
+        flags='--title --project --body --assignee --gate --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--title --project --body --assignee --gate --tenant --url --token --ca-file' ;;
+    'corecruxctl work move')
+        commands=''
+        flags='--reason --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--reason --tenant --url --token --ca-file' ;;
+    'corecruxctl work comment')
+        commands=''
+        flags='--tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--tenant --url --token --ca-file' ;;
+    'corecruxctl work delete')
+        commands=''
+        flags='--comment --dry-run -y --yes --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--comment --tenant --url --token --ca-file' ;;
+    'corecruxctl work gates')
+        commands=''
+        flags='--project --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--project --tenant --url --token --ca-file' ;;
+    'corecruxctl work approve')
+        commands=''
+        flags='--reason --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--reason --tenant --url --token --ca-file' ;;
+    'corecruxctl work reject')
+        commands=''
+        flags='--reason --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--reason --tenant --url --token --ca-file' ;;
+    'corecruxctl passport')
+        commands='list show issue request requests approve reject revoke delete'
+        flags='-h --help'
+        valued='' ;;
+    'corecruxctl passport list')
+        commands=''
+        flags='--tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--tenant --url --token --ca-file' ;;
+    'corecruxctl passport show')
+        commands=''
+        flags='--tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--tenant --url --token --ca-file' ;;
+    'corecruxctl passport issue')
+        commands=''
+        flags='--sponsor --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--sponsor --tenant --url --token --ca-file' ;;
+    'corecruxctl passport request')
+        commands=''
+        flags='--reason --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--reason --tenant --url --token --ca-file' ;;
+    'corecruxctl passport requests')
+        commands=''
+        flags='--tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--tenant --url --token --ca-file' ;;
+    'corecruxctl passport approve')
+        commands=''
+        flags='--reason --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--reason --tenant --url --token --ca-file' ;;
+    'corecruxctl passport reject')
+        commands=''
+        flags='--reason --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--reason --tenant --url --token --ca-file' ;;
+    'corecruxctl passport revoke')
+        commands=''
+        flags='--reason --dry-run -y --yes --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--reason --tenant --url --token --ca-file' ;;
+    'corecruxctl passport delete')
+        commands=''
+        flags='--dry-run -y --yes --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--tenant --url --token --ca-file' ;;
+    'corecruxctl constraint')
+        commands='declare list check retire'
+        flags='-h --help'
+        valued='' ;;
+    'corecruxctl constraint declare')
+        commands=''
+        flags='--type --severity --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--type --severity --tenant --url --token --ca-file' ;;
+    'corecruxctl constraint list')
+        commands=''
+        flags='--tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--tenant --url --token --ca-file' ;;
+    'corecruxctl constraint check')
+        commands=''
+        flags='--command --strict --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--command --tenant --url --token --ca-file' ;;
+    'corecruxctl constraint retire')
+        commands=''
+        flags='--dry-run -y --yes --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--tenant --url --token --ca-file' ;;
+    'corecruxctl feature')
+        commands='coverage search audit suggest'
+        flags='-h --help'
+        valued='' ;;
+    'corecruxctl feature coverage')
+        commands=''
+        flags='--tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--tenant --url --token --ca-file' ;;
+    'corecruxctl feature search')
+        commands=''
+        flags='--tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--tenant --url --token --ca-file' ;;
+    'corecruxctl feature audit')
+        commands=''
+        flags='--auditor --notes --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--auditor --notes --tenant --url --token --ca-file' ;;
+    'corecruxctl feature suggest')
+        commands=''
+        flags='--limit --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--limit --tenant --url --token --ca-file' ;;
+    'corecruxctl engram')
+        commands='list show add disable enable rm'
+        flags='-h --help'
+        valued='' ;;
+    'corecruxctl engram list')
+        commands=''
+        flags='--intent --url --token --json --ca-file --insecure -h --help'
+        valued='--intent --url --token --ca-file' ;;
+    'corecruxctl engram show')
+        commands=''
+        flags='--url --token --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
+    'corecruxctl engram add')
+        commands=''
+        flags='--intent --when --dry-run -y --yes --url --token --json --ca-file --insecure -h --help'
+        valued='--intent --when --url --token --ca-file' ;;
+    'corecruxctl engram disable')
+        commands=''
+        flags='--url --token --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
+    'corecruxctl engram enable')
+        commands=''
+        flags='--url --token --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
+    'corecruxctl engram rm')
+        commands=''
+        flags='--dry-run -y --yes --url --token --json --ca-file --insecure -h --help'
+        valued='--url --token --ca-file' ;;
+    'corecruxctl stream')
+        commands='append list read delete proto'
+        flags='-h --help'
+        valued='' ;;
+    'corecruxctl stream append')
+        commands=''
+        flags='--file --batch --event-type --event-id --content-type --expect --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--file --batch --event-type --event-id --content-type --expect --tenant --url --token --ca-file' ;;
+    'corecruxctl stream list')
+        commands=''
+        flags='--tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--tenant --url --token --ca-file' ;;
+    'corecruxctl stream read')
+        commands=''
+        flags='--from --to --limit --tail --raw --jsonl --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--from --to --limit --tail --tenant --url --token --ca-file' ;;
+    'corecruxctl stream delete')
+        commands=''
+        flags='--from --to --forget-name --dry-run -y --yes --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--from --to --tenant --url --token --ca-file' ;;
+    'corecruxctl stream proto')
+        commands=''
+        flags='-h --help'
+        valued='' ;;
+    'corecruxctl ops')
+        commands='errors facts health tokens holdout'
+        flags='-h --help'
+        valued='' ;;
+    'corecruxctl ops errors')
+        commands=''
+        flags='--since --limit --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--since --limit --tenant --url --token --ca-file' ;;
+    'corecruxctl ops facts')
+        commands=''
+        flags='--since --limit --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--since --limit --tenant --url --token --ca-file' ;;
+    'corecruxctl ops health')
+        commands=''
+        flags='--tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--tenant --url --token --ca-file' ;;
+    'corecruxctl ops tokens')
+        commands=''
+        flags='--tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--tenant --url --token --ca-file' ;;
+    'corecruxctl ops holdout')
+        commands=''
+        flags='--tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--tenant --url --token --ca-file' ;;
     'corecruxctl verify-store')
         commands=''
         flags='--data-dir --scope --mode --sample-rate --strict --expect-head --expect-key --shard --url --token --json --ca-file --insecure -h --help'
@@ -558,11 +830,21 @@ _corecruxctl_value() {
     'corecruxctl memory export --data-dir') offer=/directory ;;
     'corecruxctl memory export --ca-file') offer=/file ;;
     'corecruxctl memory embedder --ca-file') offer=/file ;;
+    'corecruxctl memory extract --profile') offer='comprehensive decisions conventions commands version_chains dates counts money' ;;
+    'corecruxctl memory extract --ca-file') offer=/file ;;
+    'corecruxctl memory extract #'0) offer=/file ;;
+    'corecruxctl memory contradictions --ca-file') offer=/file ;;
+    'corecruxctl memory consolidate --ca-file') offer=/file ;;
     'corecruxctl memory import --file') offer=/file ;;
     'corecruxctl memory import --project') offer=/directory ;;
     'corecruxctl memory import --date-order') offer='dmy mdy' ;;
     'corecruxctl memory import --ca-file') offer=/file ;;
     'corecruxctl memory import #'0) offer=/file ;;
+    'corecruxctl memory review --ca-file') offer=/file ;;
+    'corecruxctl memory review list --status') offer='candidate promoted rejected' ;;
+    'corecruxctl memory review list --ca-file') offer=/file ;;
+    'corecruxctl memory review promote --ca-file') offer=/file ;;
+    'corecruxctl memory review reject --ca-file') offer=/file ;;
     'corecruxctl code-health ingest --repo') offer=/directory ;;
     'corecruxctl code-health ingest --format') offer='text json' ;;
     'corecruxctl code-health ingest --token-file') offer=/file ;;
@@ -581,6 +863,8 @@ _corecruxctl_value() {
     'corecruxctl code-health trace --format') offer='text json' ;;
     'corecruxctl code-health trace --token-file') offer=/file ;;
     'corecruxctl code-health trace --ca-file') offer=/file ;;
+    'corecruxctl context show --render') offer='markdown json openai_messages' ;;
+    'corecruxctl context show --ca-file') offer=/file ;;
     'corecruxctl context export --out') offer=/directory ;;
     'corecruxctl context export --data-dir') offer=/directory ;;
     'corecruxctl context export --ca-file') offer=/file ;;
@@ -602,6 +886,71 @@ _corecruxctl_value() {
     'corecruxctl repo remove --ca-file') offer=/file ;;
     'corecruxctl repo graph --token-file') offer=/file ;;
     'corecruxctl repo graph --ca-file') offer=/file ;;
+    'corecruxctl handoff list --ca-file') offer=/file ;;
+    'corecruxctl handoff create --ca-file') offer=/file ;;
+    'corecruxctl handoff accept --ca-file') offer=/file ;;
+    'corecruxctl handoff revoke --ca-file') offer=/file ;;
+    'corecruxctl coord status --ca-file') offer=/file ;;
+    'corecruxctl coord leases --ca-file') offer=/file ;;
+    'corecruxctl coord check --ca-file') offer=/file ;;
+    'corecruxctl coord check #'0) offer=/file ;;
+    'corecruxctl coord release --ca-file') offer=/file ;;
+    'corecruxctl work create --gate') offer='none finish all' ;;
+    'corecruxctl work create --ca-file') offer=/file ;;
+    'corecruxctl work list --state') offer='planned in_progress blocked complete deployed archive' ;;
+    'corecruxctl work list --ca-file') offer=/file ;;
+    'corecruxctl work show --ca-file') offer=/file ;;
+    'corecruxctl work edit --gate') offer='none finish all' ;;
+    'corecruxctl work edit --ca-file') offer=/file ;;
+    'corecruxctl work move --ca-file') offer=/file ;;
+    'corecruxctl work move #'0) offer='' ;;
+    'corecruxctl work move #'1) offer='planned in_progress blocked complete deployed archive' ;;
+    'corecruxctl work comment --ca-file') offer=/file ;;
+    'corecruxctl work delete --ca-file') offer=/file ;;
+    'corecruxctl work gates --ca-file') offer=/file ;;
+    'corecruxctl work approve --ca-file') offer=/file ;;
+    'corecruxctl work reject --ca-file') offer=/file ;;
+    'corecruxctl passport list --ca-file') offer=/file ;;
+    'corecruxctl passport show --ca-file') offer=/file ;;
+    'corecruxctl passport issue --ca-file') offer=/file ;;
+    'corecruxctl passport request --ca-file') offer=/file ;;
+    'corecruxctl passport requests --ca-file') offer=/file ;;
+    'corecruxctl passport approve --ca-file') offer=/file ;;
+    'corecruxctl passport reject --ca-file') offer=/file ;;
+    'corecruxctl passport revoke --ca-file') offer=/file ;;
+    'corecruxctl passport delete --ca-file') offer=/file ;;
+    'corecruxctl constraint declare --type') offer='boundary relationship policy context_flag shell_pattern' ;;
+    'corecruxctl constraint declare --severity') offer='critical high medium low' ;;
+    'corecruxctl constraint declare --ca-file') offer=/file ;;
+    'corecruxctl constraint list --ca-file') offer=/file ;;
+    'corecruxctl constraint check --ca-file') offer=/file ;;
+    'corecruxctl constraint retire --ca-file') offer=/file ;;
+    'corecruxctl feature coverage --ca-file') offer=/file ;;
+    'corecruxctl feature search --ca-file') offer=/file ;;
+    'corecruxctl feature search #'0) offer=/file ;;
+    'corecruxctl feature audit --ca-file') offer=/file ;;
+    'corecruxctl feature audit #'0) offer='' ;;
+    'corecruxctl feature audit #'1) offer='audited gap waived blocked' ;;
+    'corecruxctl feature suggest --ca-file') offer=/file ;;
+    'corecruxctl engram list --ca-file') offer=/file ;;
+    'corecruxctl engram show --ca-file') offer=/file ;;
+    'corecruxctl engram add --ca-file') offer=/file ;;
+    'corecruxctl engram add #'0) offer='' ;;
+    'corecruxctl engram add #'1) offer=/file ;;
+    'corecruxctl engram disable --ca-file') offer=/file ;;
+    'corecruxctl engram enable --ca-file') offer=/file ;;
+    'corecruxctl engram rm --ca-file') offer=/file ;;
+    'corecruxctl stream append --file') offer=/file ;;
+    'corecruxctl stream append --batch') offer=/file ;;
+    'corecruxctl stream append --ca-file') offer=/file ;;
+    'corecruxctl stream list --ca-file') offer=/file ;;
+    'corecruxctl stream read --ca-file') offer=/file ;;
+    'corecruxctl stream delete --ca-file') offer=/file ;;
+    'corecruxctl ops errors --ca-file') offer=/file ;;
+    'corecruxctl ops facts --ca-file') offer=/file ;;
+    'corecruxctl ops health --ca-file') offer=/file ;;
+    'corecruxctl ops tokens --ca-file') offer=/file ;;
+    'corecruxctl ops holdout --ca-file') offer=/file ;;
     'corecruxctl verify-store --data-dir') offer=/directory ;;
     'corecruxctl verify-store --scope') offer='recent all' ;;
     'corecruxctl verify-store --mode') offer='sampled full' ;;

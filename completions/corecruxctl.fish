@@ -37,13 +37,21 @@ set -g __corecruxctl_commands \
     'corecruxctl memory forget' \
     'corecruxctl memory export' \
     'corecruxctl memory embedder' \
+    'corecruxctl memory extract' \
+    'corecruxctl memory contradictions' \
+    'corecruxctl memory consolidate' \
     'corecruxctl memory import' \
+    'corecruxctl memory review' \
+    'corecruxctl memory review list' \
+    'corecruxctl memory review promote' \
+    'corecruxctl memory review reject' \
     'corecruxctl code-health' \
     'corecruxctl code-health ingest' \
     'corecruxctl code-health harvest' \
     'corecruxctl code-health list' \
     'corecruxctl code-health trace' \
     'corecruxctl context' \
+    'corecruxctl context show' \
     'corecruxctl context export' \
     'corecruxctl context verify' \
     'corecruxctl ingest' \
@@ -57,6 +65,66 @@ set -g __corecruxctl_commands \
     'corecruxctl repo list' \
     'corecruxctl repo remove' \
     'corecruxctl repo graph' \
+    'corecruxctl handoff' \
+    'corecruxctl handoff list' \
+    'corecruxctl handoff create' \
+    'corecruxctl handoff accept' \
+    'corecruxctl handoff revoke' \
+    'corecruxctl coord' \
+    'corecruxctl coord status' \
+    'corecruxctl coord leases' \
+    'corecruxctl coord check' \
+    'corecruxctl coord release' \
+    'corecruxctl work' \
+    'corecruxctl work create' \
+    'corecruxctl work list' \
+    'corecruxctl work show' \
+    'corecruxctl work edit' \
+    'corecruxctl work move' \
+    'corecruxctl work comment' \
+    'corecruxctl work delete' \
+    'corecruxctl work gates' \
+    'corecruxctl work approve' \
+    'corecruxctl work reject' \
+    'corecruxctl passport' \
+    'corecruxctl passport list' \
+    'corecruxctl passport show' \
+    'corecruxctl passport issue' \
+    'corecruxctl passport request' \
+    'corecruxctl passport requests' \
+    'corecruxctl passport approve' \
+    'corecruxctl passport reject' \
+    'corecruxctl passport revoke' \
+    'corecruxctl passport delete' \
+    'corecruxctl constraint' \
+    'corecruxctl constraint declare' \
+    'corecruxctl constraint list' \
+    'corecruxctl constraint check' \
+    'corecruxctl constraint retire' \
+    'corecruxctl feature' \
+    'corecruxctl feature coverage' \
+    'corecruxctl feature search' \
+    'corecruxctl feature audit' \
+    'corecruxctl feature suggest' \
+    'corecruxctl engram' \
+    'corecruxctl engram list' \
+    'corecruxctl engram show' \
+    'corecruxctl engram add' \
+    'corecruxctl engram disable' \
+    'corecruxctl engram enable' \
+    'corecruxctl engram rm' \
+    'corecruxctl stream' \
+    'corecruxctl stream append' \
+    'corecruxctl stream list' \
+    'corecruxctl stream read' \
+    'corecruxctl stream delete' \
+    'corecruxctl stream proto' \
+    'corecruxctl ops' \
+    'corecruxctl ops errors' \
+    'corecruxctl ops facts' \
+    'corecruxctl ops health' \
+    'corecruxctl ops tokens' \
+    'corecruxctl ops holdout' \
     'corecruxctl verify-store' \
     'corecruxctl repair-store' \
     'corecruxctl receipt' \
@@ -265,6 +333,27 @@ set -g __corecruxctl_valued \
     'corecruxctl memory embedder --url' \
     'corecruxctl memory embedder --token' \
     'corecruxctl memory embedder --ca-file' \
+    'corecruxctl memory extract --entity' \
+    'corecruxctl memory extract --profile' \
+    'corecruxctl memory extract --date' \
+    'corecruxctl memory extract --url' \
+    'corecruxctl memory extract --token' \
+    'corecruxctl memory extract --ca-file' \
+    'corecruxctl memory contradictions --limit' \
+    'corecruxctl memory contradictions --dismiss' \
+    'corecruxctl memory contradictions --url' \
+    'corecruxctl memory contradictions --token' \
+    'corecruxctl memory contradictions --ca-file' \
+    'corecruxctl memory consolidate --target' \
+    'corecruxctl memory consolidate --keep' \
+    'corecruxctl memory consolidate --entity' \
+    'corecruxctl memory consolidate --key' \
+    'corecruxctl memory consolidate --canonical-value' \
+    'corecruxctl memory consolidate --confidence' \
+    'corecruxctl memory consolidate --undo' \
+    'corecruxctl memory consolidate --url' \
+    'corecruxctl memory consolidate --token' \
+    'corecruxctl memory consolidate --ca-file' \
     'corecruxctl memory import --file' \
     'corecruxctl memory import --format' \
     'corecruxctl memory import --entity' \
@@ -277,6 +366,27 @@ set -g __corecruxctl_valued \
     'corecruxctl memory import --url' \
     'corecruxctl memory import --token' \
     'corecruxctl memory import --ca-file' \
+    'corecruxctl memory review --entity' \
+    'corecruxctl memory review --url' \
+    'corecruxctl memory review --token' \
+    'corecruxctl memory review --ca-file' \
+    'corecruxctl memory review list --status' \
+    'corecruxctl memory review list --entity' \
+    'corecruxctl memory review list --limit' \
+    'corecruxctl memory review list --url' \
+    'corecruxctl memory review list --token' \
+    'corecruxctl memory review list --ca-file' \
+    'corecruxctl memory review promote --entity' \
+    'corecruxctl memory review promote --key' \
+    'corecruxctl memory review promote --value' \
+    'corecruxctl memory review promote --replace' \
+    'corecruxctl memory review promote --url' \
+    'corecruxctl memory review promote --token' \
+    'corecruxctl memory review promote --ca-file' \
+    'corecruxctl memory review reject --reason' \
+    'corecruxctl memory review reject --url' \
+    'corecruxctl memory review reject --token' \
+    'corecruxctl memory review reject --ca-file' \
     'corecruxctl code-health ingest --repo' \
     'corecruxctl code-health ingest --name' \
     'corecruxctl code-health ingest --from' \
@@ -318,6 +428,13 @@ set -g __corecruxctl_valued \
     'corecruxctl code-health trace --token' \
     'corecruxctl code-health trace --token-file' \
     'corecruxctl code-health trace --ca-file' \
+    'corecruxctl context show --entity' \
+    'corecruxctl context show --session' \
+    'corecruxctl context show --token-budget' \
+    'corecruxctl context show --render' \
+    'corecruxctl context show --url' \
+    'corecruxctl context show --token' \
+    'corecruxctl context show --ca-file' \
     'corecruxctl context export --out' \
     'corecruxctl context export --since' \
     'corecruxctl context export --tenant' \
@@ -383,6 +500,255 @@ set -g __corecruxctl_valued \
     'corecruxctl repo graph --token' \
     'corecruxctl repo graph --token-file' \
     'corecruxctl repo graph --ca-file' \
+    'corecruxctl handoff list --tenant' \
+    'corecruxctl handoff list --url' \
+    'corecruxctl handoff list --token' \
+    'corecruxctl handoff list --ca-file' \
+    'corecruxctl handoff create --to' \
+    'corecruxctl handoff create -m' \
+    'corecruxctl handoff create --message' \
+    'corecruxctl handoff create --tenant' \
+    'corecruxctl handoff create --url' \
+    'corecruxctl handoff create --token' \
+    'corecruxctl handoff create --ca-file' \
+    'corecruxctl handoff accept --tenant' \
+    'corecruxctl handoff accept --url' \
+    'corecruxctl handoff accept --token' \
+    'corecruxctl handoff accept --ca-file' \
+    'corecruxctl handoff revoke --tenant' \
+    'corecruxctl handoff revoke --url' \
+    'corecruxctl handoff revoke --token' \
+    'corecruxctl handoff revoke --ca-file' \
+    'corecruxctl coord status --project' \
+    'corecruxctl coord status --tenant' \
+    'corecruxctl coord status --url' \
+    'corecruxctl coord status --token' \
+    'corecruxctl coord status --ca-file' \
+    'corecruxctl coord leases --project' \
+    'corecruxctl coord leases --tenant' \
+    'corecruxctl coord leases --url' \
+    'corecruxctl coord leases --token' \
+    'corecruxctl coord leases --ca-file' \
+    'corecruxctl coord check --project' \
+    'corecruxctl coord check --tenant' \
+    'corecruxctl coord check --url' \
+    'corecruxctl coord check --token' \
+    'corecruxctl coord check --ca-file' \
+    'corecruxctl coord release --tenant' \
+    'corecruxctl coord release --url' \
+    'corecruxctl coord release --token' \
+    'corecruxctl coord release --ca-file' \
+    'corecruxctl work create --project' \
+    'corecruxctl work create --body' \
+    'corecruxctl work create --assignee' \
+    'corecruxctl work create --gate' \
+    'corecruxctl work create --tenant' \
+    'corecruxctl work create --url' \
+    'corecruxctl work create --token' \
+    'corecruxctl work create --ca-file' \
+    'corecruxctl work list --project' \
+    'corecruxctl work list --state' \
+    'corecruxctl work list --assignee' \
+    'corecruxctl work list --limit' \
+    'corecruxctl work list --cursor' \
+    'corecruxctl work list --tenant' \
+    'corecruxctl work list --url' \
+    'corecruxctl work list --token' \
+    'corecruxctl work list --ca-file' \
+    'corecruxctl work show --tenant' \
+    'corecruxctl work show --url' \
+    'corecruxctl work show --token' \
+    'corecruxctl work show --ca-file' \
+    'corecruxctl work edit --title' \
+    'corecruxctl work edit --project' \
+    'corecruxctl work edit --body' \
+    'corecruxctl work edit --assignee' \
+    'corecruxctl work edit --gate' \
+    'corecruxctl work edit --tenant' \
+    'corecruxctl work edit --url' \
+    'corecruxctl work edit --token' \
+    'corecruxctl work edit --ca-file' \
+    'corecruxctl work move --reason' \
+    'corecruxctl work move --tenant' \
+    'corecruxctl work move --url' \
+    'corecruxctl work move --token' \
+    'corecruxctl work move --ca-file' \
+    'corecruxctl work comment --tenant' \
+    'corecruxctl work comment --url' \
+    'corecruxctl work comment --token' \
+    'corecruxctl work comment --ca-file' \
+    'corecruxctl work delete --comment' \
+    'corecruxctl work delete --tenant' \
+    'corecruxctl work delete --url' \
+    'corecruxctl work delete --token' \
+    'corecruxctl work delete --ca-file' \
+    'corecruxctl work gates --project' \
+    'corecruxctl work gates --tenant' \
+    'corecruxctl work gates --url' \
+    'corecruxctl work gates --token' \
+    'corecruxctl work gates --ca-file' \
+    'corecruxctl work approve --reason' \
+    'corecruxctl work approve --tenant' \
+    'corecruxctl work approve --url' \
+    'corecruxctl work approve --token' \
+    'corecruxctl work approve --ca-file' \
+    'corecruxctl work reject --reason' \
+    'corecruxctl work reject --tenant' \
+    'corecruxctl work reject --url' \
+    'corecruxctl work reject --token' \
+    'corecruxctl work reject --ca-file' \
+    'corecruxctl passport list --tenant' \
+    'corecruxctl passport list --url' \
+    'corecruxctl passport list --token' \
+    'corecruxctl passport list --ca-file' \
+    'corecruxctl passport show --tenant' \
+    'corecruxctl passport show --url' \
+    'corecruxctl passport show --token' \
+    'corecruxctl passport show --ca-file' \
+    'corecruxctl passport issue --sponsor' \
+    'corecruxctl passport issue --tenant' \
+    'corecruxctl passport issue --url' \
+    'corecruxctl passport issue --token' \
+    'corecruxctl passport issue --ca-file' \
+    'corecruxctl passport request --reason' \
+    'corecruxctl passport request --tenant' \
+    'corecruxctl passport request --url' \
+    'corecruxctl passport request --token' \
+    'corecruxctl passport request --ca-file' \
+    'corecruxctl passport requests --tenant' \
+    'corecruxctl passport requests --url' \
+    'corecruxctl passport requests --token' \
+    'corecruxctl passport requests --ca-file' \
+    'corecruxctl passport approve --reason' \
+    'corecruxctl passport approve --tenant' \
+    'corecruxctl passport approve --url' \
+    'corecruxctl passport approve --token' \
+    'corecruxctl passport approve --ca-file' \
+    'corecruxctl passport reject --reason' \
+    'corecruxctl passport reject --tenant' \
+    'corecruxctl passport reject --url' \
+    'corecruxctl passport reject --token' \
+    'corecruxctl passport reject --ca-file' \
+    'corecruxctl passport revoke --reason' \
+    'corecruxctl passport revoke --tenant' \
+    'corecruxctl passport revoke --url' \
+    'corecruxctl passport revoke --token' \
+    'corecruxctl passport revoke --ca-file' \
+    'corecruxctl passport delete --tenant' \
+    'corecruxctl passport delete --url' \
+    'corecruxctl passport delete --token' \
+    'corecruxctl passport delete --ca-file' \
+    'corecruxctl constraint declare --type' \
+    'corecruxctl constraint declare --severity' \
+    'corecruxctl constraint declare --tenant' \
+    'corecruxctl constraint declare --url' \
+    'corecruxctl constraint declare --token' \
+    'corecruxctl constraint declare --ca-file' \
+    'corecruxctl constraint list --tenant' \
+    'corecruxctl constraint list --url' \
+    'corecruxctl constraint list --token' \
+    'corecruxctl constraint list --ca-file' \
+    'corecruxctl constraint check --command' \
+    'corecruxctl constraint check --tenant' \
+    'corecruxctl constraint check --url' \
+    'corecruxctl constraint check --token' \
+    'corecruxctl constraint check --ca-file' \
+    'corecruxctl constraint retire --tenant' \
+    'corecruxctl constraint retire --url' \
+    'corecruxctl constraint retire --token' \
+    'corecruxctl constraint retire --ca-file' \
+    'corecruxctl feature coverage --tenant' \
+    'corecruxctl feature coverage --url' \
+    'corecruxctl feature coverage --token' \
+    'corecruxctl feature coverage --ca-file' \
+    'corecruxctl feature search --tenant' \
+    'corecruxctl feature search --url' \
+    'corecruxctl feature search --token' \
+    'corecruxctl feature search --ca-file' \
+    'corecruxctl feature audit --auditor' \
+    'corecruxctl feature audit --notes' \
+    'corecruxctl feature audit --tenant' \
+    'corecruxctl feature audit --url' \
+    'corecruxctl feature audit --token' \
+    'corecruxctl feature audit --ca-file' \
+    'corecruxctl feature suggest --limit' \
+    'corecruxctl feature suggest --tenant' \
+    'corecruxctl feature suggest --url' \
+    'corecruxctl feature suggest --token' \
+    'corecruxctl feature suggest --ca-file' \
+    'corecruxctl engram list --intent' \
+    'corecruxctl engram list --url' \
+    'corecruxctl engram list --token' \
+    'corecruxctl engram list --ca-file' \
+    'corecruxctl engram show --url' \
+    'corecruxctl engram show --token' \
+    'corecruxctl engram show --ca-file' \
+    'corecruxctl engram add --intent' \
+    'corecruxctl engram add --when' \
+    'corecruxctl engram add --url' \
+    'corecruxctl engram add --token' \
+    'corecruxctl engram add --ca-file' \
+    'corecruxctl engram disable --url' \
+    'corecruxctl engram disable --token' \
+    'corecruxctl engram disable --ca-file' \
+    'corecruxctl engram enable --url' \
+    'corecruxctl engram enable --token' \
+    'corecruxctl engram enable --ca-file' \
+    'corecruxctl engram rm --url' \
+    'corecruxctl engram rm --token' \
+    'corecruxctl engram rm --ca-file' \
+    'corecruxctl stream append --file' \
+    'corecruxctl stream append --batch' \
+    'corecruxctl stream append --event-type' \
+    'corecruxctl stream append --event-id' \
+    'corecruxctl stream append --content-type' \
+    'corecruxctl stream append --expect' \
+    'corecruxctl stream append --tenant' \
+    'corecruxctl stream append --url' \
+    'corecruxctl stream append --token' \
+    'corecruxctl stream append --ca-file' \
+    'corecruxctl stream list --tenant' \
+    'corecruxctl stream list --url' \
+    'corecruxctl stream list --token' \
+    'corecruxctl stream list --ca-file' \
+    'corecruxctl stream read --from' \
+    'corecruxctl stream read --to' \
+    'corecruxctl stream read --limit' \
+    'corecruxctl stream read --tail' \
+    'corecruxctl stream read --tenant' \
+    'corecruxctl stream read --url' \
+    'corecruxctl stream read --token' \
+    'corecruxctl stream read --ca-file' \
+    'corecruxctl stream delete --from' \
+    'corecruxctl stream delete --to' \
+    'corecruxctl stream delete --tenant' \
+    'corecruxctl stream delete --url' \
+    'corecruxctl stream delete --token' \
+    'corecruxctl stream delete --ca-file' \
+    'corecruxctl ops errors --since' \
+    'corecruxctl ops errors --limit' \
+    'corecruxctl ops errors --tenant' \
+    'corecruxctl ops errors --url' \
+    'corecruxctl ops errors --token' \
+    'corecruxctl ops errors --ca-file' \
+    'corecruxctl ops facts --since' \
+    'corecruxctl ops facts --limit' \
+    'corecruxctl ops facts --tenant' \
+    'corecruxctl ops facts --url' \
+    'corecruxctl ops facts --token' \
+    'corecruxctl ops facts --ca-file' \
+    'corecruxctl ops health --tenant' \
+    'corecruxctl ops health --url' \
+    'corecruxctl ops health --token' \
+    'corecruxctl ops health --ca-file' \
+    'corecruxctl ops tokens --tenant' \
+    'corecruxctl ops tokens --url' \
+    'corecruxctl ops tokens --token' \
+    'corecruxctl ops tokens --ca-file' \
+    'corecruxctl ops holdout --tenant' \
+    'corecruxctl ops holdout --url' \
+    'corecruxctl ops holdout --token' \
+    'corecruxctl ops holdout --ca-file' \
     'corecruxctl verify-store --data-dir' \
     'corecruxctl verify-store --scope' \
     'corecruxctl verify-store --mode' \
@@ -591,6 +957,15 @@ complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a ingest -d '
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a search -d 'Search ingested documents.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a corpus -d 'List and remove collections of documents.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a repo -d 'Register repositories and look up their code graph.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a handoff -d 'See the handoffs between agents.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a coord -d 'See who is working where, and their leases.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a work -d 'Track work items, and decide their gates.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a passport -d 'List passports, and decide requests for them.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a constraint -d 'Declare and check what agents must not do.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a feature -d 'See capabilities, their coverage and their audits.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a engram -d 'Keep the procedures that agents start with.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a stream -d 'Append to event streams, and read them.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a ops -d 'See the daemon\'s errors, health and token use.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a verify-store -d 'Check that the store is whole and untampered.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a repair-store -d 'Salvage a damaged store, and list what was lost.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a receipt -d 'Show, save and verify the signed receipt of a change.'
@@ -777,7 +1152,11 @@ complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory' -eq 0" -a unde
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory' -eq 0" -a forget -d 'Delete every version of an entity\'s facts, or of all under a prefix.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory' -eq 0" -a export -d 'Write your facts, their history and your sessions to a signed pack.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory' -eq 0" -a embedder -d 'Show the model behind recall by meaning, its backlog and its last error.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory' -eq 0" -a extract -d 'Find likely facts in notes, and queue them for `memory review`.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory' -eq 0" -a contradictions -d 'List facts that disagree: respelled names, opposite statements, edits that lost in sync.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory' -eq 0" -a consolidate -d 'Replace several facts with one, or undo that. Pinned facts are never replaced.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory' -eq 0" -a import -d 'Bring in a pack, another tool\'s memory, CSV or JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory' -eq 0" -a review -d 'Promote or reject what `memory extract` found.'
 
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory add'" -l confidence -x -d 'How sure this is.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory add'" -l horizon -x -a 'volatile medium stable none' -d 'Goes stale after a day, 35 days, a year, or never.'
@@ -897,6 +1276,41 @@ complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory embedder'" -l j
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory embedder'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory embedder'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
 
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory extract'" -l entity -x -d 'Default: the project of the current folder.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory extract'" -l profile -x -a 'comprehensive decisions conventions commands version_chains dates counts money' -d 'What to look for.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory extract'" -l date -x -d 'The day that `today` means.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory extract'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory extract'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory extract'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory extract'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory extract'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory extract'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory extract' -eq 0" -F
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory contradictions'" -l limit -x -d 'The most to show.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory contradictions'" -l dismiss -x -d 'These facts are all right; repeat for each in the conflict.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory contradictions'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory contradictions'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory contradictions'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory contradictions'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory contradictions'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory consolidate'" -l target -x -d 'A fact to replace; may repeat.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory consolidate'" -l keep -x -d 'Take the entity, key and value from this fact.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory consolidate'" -l entity -x -d 'Where the result goes.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory consolidate'" -l key -x -d 'Its key.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory consolidate'" -l canonical-value -x -d 'Its value, or - for stdin.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory consolidate'" -l confidence -x -d 'Default: 1, or a kept fact\'s.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory consolidate'" -l undo -x -d 'Take this consolidation back.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory consolidate'" -l list -d 'List the consolidations not yet undone.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory consolidate'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory consolidate'" -s y -l yes -d 'Accepted for scripts; it never asks.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory consolidate'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory consolidate'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory consolidate'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory consolidate'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory consolidate'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory import'" -l file -r -F -d 'The same as PATH.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory import'" -l format -x -d 'Instead of detecting it: basic-memory, claude-code, claude-mem, crux, cruxpack, csv, json, mcp-memory-service, mem0, mem0-markdown, openmemory, server-memory.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory import'" -l entity -x -d 'The entity of facts that name none.'
@@ -913,6 +1327,42 @@ complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory import'" -l jso
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory import'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory import'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory import' -eq 0" -F
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory review' -eq 0" -a list -d 'List the candidates that wait, oldest first.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory review' -eq 0" -a promote -d 'Store candidates as facts.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory review' -eq 0" -a reject -d 'Turn candidates down, so that they are not proposed again.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory review'" -l entity -x -d 'Only this entity.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory review'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory review'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory review'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory review'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory review'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory review list'" -l status -x -a 'candidate promoted rejected' -d 'Decided ones last until compaction.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory review list'" -l entity -x -d 'Only this entity.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory review list'" -l limit -x -d 'The most to show.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory review list'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory review list'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory review list'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory review list'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory review list'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory review promote'" -l entity -x -d 'Store under this entity.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory review promote'" -l key -x -d 'Store under this key.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory review promote'" -l value -x -d 'Store this value.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory review promote'" -l replace -x -d 'Replace this current fact, which has another value.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory review promote'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory review promote'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory review promote'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory review promote'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory review promote'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory review reject'" -l reason -x -d 'Why; kept until compaction.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory review reject'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory review reject'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory review reject'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory review reject'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl memory review reject'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
 
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health' -eq 0" -a ingest -d 'Read reports that analysers saved: SARIF, ruff, mypy, ESLint, clippy, coverage and more.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health' -eq 0" -a harvest -d 'Run the installed analysers that the repository uses, and scan it for TODOs, stubs and debt.'
@@ -975,8 +1425,19 @@ complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health trace'" -l
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health trace'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl code-health trace'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
 
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context' -eq 0" -a show -d 'Print pinned facts, a session and the best other facts, within a token budget.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context' -eq 0" -a export -d 'Write a pack, the journal entries behind it, and a signed manifest of the two.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context' -eq 0" -a verify -d 'Check a context export\'s hashes and signatures, without a daemon. Exits 1 if anything is wrong.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context show'" -l entity -x -d 'Only this entity.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context show'" -l session -x -d 'Add this saved session\'s state.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context show'" -l token-budget -x -d 'The most tokens to spend.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context show'" -l render -x -a 'markdown json openai_messages' -d 'Default: markdown, or json with --json.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context show'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context show'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context show'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context show'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context show'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
 
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context export'" -l out -x -a '(__fish_complete_directories)' -d 'The folder to write three files to.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl context export'" -l since -x -d 'Only what changed from this RFC 3339 time on.'
@@ -1091,6 +1552,494 @@ complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo graph'" -l token-
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo graph'" -l json -d 'Print the result as JSON.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo graph'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl repo graph'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff' -eq 0" -a list -d 'List the handoffs in force, newest first.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff' -eq 0" -a create -d 'Hand off a saved session of yours, and print the package, which is JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff' -eq 0" -a accept -d 'Accept a handoff, and show what it holds.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff' -eq 0" -a revoke -d 'End a handoff, so that its package stops working.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff list'" -l all -d 'Include ended ones that are not yet erased.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff list'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff list'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff list'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff list'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff list'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff list'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff create'" -l to -x -d 'Default: whoever has the package.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff create'" -s m -l message -x -d 'For the receiver.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff create'" -l facts -d 'Include the related shared facts.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff create'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff create'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff create'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff create'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff create'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff create'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff accept'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff accept'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff accept'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff accept'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff accept'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff accept'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff revoke'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff revoke'" -s y -l yes -d 'Go ahead without asking.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff revoke'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff revoke'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff revoke'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff revoke'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff revoke'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl handoff revoke'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord' -eq 0" -a status -d 'Show the live sessions, what they work on, and their leases.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord' -eq 0" -a leases -d 'List the leases held now, newest first.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord' -eq 0" -a check -d 'Show who has claimed a path. Exits 1 if anyone has.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord' -eq 0" -a release -d 'Release a lease: your own, or as an admin anyone\'s.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord status'" -l project -x -d 'Only this project.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord status'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord status'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord status'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord status'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord status'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord status'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord leases'" -l project -x -d 'Only this project.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord leases'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord leases'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord leases'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord leases'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord leases'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord leases'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord check'" -l project -x -d 'Only this project.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord check'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord check'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord check'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord check'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord check'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord check'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord check' -eq 0" -F
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord release'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord release'" -s y -l yes -d 'Go ahead without asking.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord release'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord release'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord release'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord release'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord release'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl coord release'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work' -eq 0" -a create -d 'Add a work item.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work' -eq 0" -a list -d 'List work items, newest first.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work' -eq 0" -a show -d 'Show an item with its moves, gates and comments.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work' -eq 0" -a edit -d 'Change an item. Only a person rewords a gated one, or loosens its gate.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work' -eq 0" -a move -d 'Move an item to another state, or at a gate, ask to.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work' -eq 0" -a comment -d 'Comment on an item.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work' -eq 0" -a delete -d 'Delete an item or a comment. The next compaction erases its text.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work' -eq 0" -a gates -d 'List the moves that wait for a person.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work' -eq 0" -a approve -d 'Make the move that waits at a gate. Only a person can.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work' -eq 0" -a reject -d 'Refuse the move that waits at a gate. Only a person can.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work create'" -l project -x -d 'The project\'s id.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work create'" -l body -x -d 'The description, or - for stdin.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work create'" -l assignee -x -d 'Who it is assigned to.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work create'" -l gate -x -a 'none finish all' -d 'Which moves wait for a person: none, those that finish or reopen it, or all.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work create'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work create'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work create'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work create'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work create'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work create'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work list'" -l project -x -d 'The project\'s id.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work list'" -l state -x -a 'planned in_progress blocked complete deployed archive' -d 'Only items in this state.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work list'" -l assignee -x -d 'Who it is assigned to.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work list'" -l limit -x -d 'How many to list.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work list'" -l cursor -x -d 'Continue an earlier list.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work list'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work list'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work list'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work list'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work list'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work list'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work show'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work show'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work show'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work show'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work show'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work show'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work edit'" -l title -x -d 'The new title.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work edit'" -l project -x -d 'The project\'s id.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work edit'" -l body -x -d 'The description, or - for stdin.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work edit'" -l assignee -x -d 'Who it is assigned to.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work edit'" -l gate -x -a 'none finish all' -d 'Which moves wait for a person: none, those that finish or reopen it, or all.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work edit'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work edit'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work edit'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work edit'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work edit'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work edit'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work move'" -l reason -x -d 'Why.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work move'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work move'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work move'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work move'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work move'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work move'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work move' -eq 1" -a 'planned in_progress blocked complete deployed archive'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work comment'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work comment'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work comment'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work comment'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work comment'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work comment'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work delete'" -l comment -x -d 'Only this comment.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work delete'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work delete'" -s y -l yes -d 'Go ahead without asking.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work delete'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work delete'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work delete'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work delete'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work delete'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work delete'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work gates'" -l project -x -d 'The project\'s id.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work gates'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work gates'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work gates'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work gates'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work gates'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work gates'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work approve'" -l reason -x -d 'Why.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work approve'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work approve'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work approve'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work approve'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work approve'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work approve'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work reject'" -l reason -x -d 'Why.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work reject'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work reject'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work reject'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work reject'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work reject'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl work reject'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport' -eq 0" -a list -d 'List the tenant\'s passports.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport' -eq 0" -a show -d 'Show a passport, and the latest request for it.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport' -eq 0" -a issue -d 'Register your own identity. Doing so again changes nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport' -eq 0" -a request -d 'Ask another person to vouch for your passport.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport' -eq 0" -a requests -d 'List the mint requests that wait for a person.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport' -eq 0" -a approve -d 'Vouch for the identity that asked. Only a person can.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport' -eq 0" -a reject -d 'Refuse a mint request. Only a person can.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport' -eq 0" -a revoke -d 'Revoke a passport. Its holder can no longer decide, but its credentials keep working.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport' -eq 0" -a delete -d 'Forget a passport, its request and any revocation. The next compaction erases them.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport list'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport list'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport list'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport list'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport list'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport list'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport show'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport show'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport show'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport show'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport show'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport show'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport issue'" -l sponsor -x -d 'Who you say stands behind it.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport issue'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport issue'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport issue'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport issue'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport issue'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport issue'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport request'" -l reason -x -d 'Why.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport request'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport request'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport request'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport request'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport request'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport request'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport requests'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport requests'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport requests'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport requests'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport requests'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport requests'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport approve'" -l reason -x -d 'Why.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport approve'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport approve'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport approve'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport approve'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport approve'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport approve'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport reject'" -l reason -x -d 'Why.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport reject'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport reject'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport reject'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport reject'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport reject'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport reject'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport revoke'" -l reason -x -d 'Why.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport revoke'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport revoke'" -s y -l yes -d 'Go ahead without asking.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport revoke'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport revoke'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport revoke'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport revoke'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport revoke'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport revoke'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport delete'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport delete'" -s y -l yes -d 'Go ahead without asking.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport delete'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport delete'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport delete'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport delete'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport delete'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl passport delete'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint' -eq 0" -a declare -d 'Declare a standing rule for the tenant.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint' -eq 0" -a list -d 'List the rules in force.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint' -eq 0" -a check -d 'Check an action against the rules.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint' -eq 0" -a retire -d 'End a rule. An agent can end only its own.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint declare'" -l type -x -a 'boundary relationship policy context_flag shell_pattern' -d 'Only shell_pattern is matched differently.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint declare'" -l severity -x -a 'critical high medium low' -d 'Critical blocks, high warns, the others are listed.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint declare'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint declare'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint declare'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint declare'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint declare'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint declare'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint list'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint list'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint list'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint list'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint list'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint list'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint check'" -l command -x -d 'The shell command, or - for stdin.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint check'" -l strict -d 'Exit 1 on warn too.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint check'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint check'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint check'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint check'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint check'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint check'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint retire'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint retire'" -s y -l yes -d 'Go ahead without asking.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint retire'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint retire'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint retire'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint retire'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint retire'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl constraint retire'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature' -eq 0" -a coverage -d 'Count the capabilities that are tested, audited and shipped, by system.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature' -eq 0" -a search -d 'Find the capabilities that a file belongs to.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature' -eq 0" -a audit -d 'Record an audit of a capability. Earlier ones stay in its history.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature' -eq 0" -a suggest -d 'Suggest which capabilities to work on next.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature coverage'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature coverage'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature coverage'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature coverage'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature coverage'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature coverage'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature search'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature search'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature search'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature search'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature search'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature search'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature search' -eq 0" -F
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature audit'" -l auditor -x -d 'Default: you.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature audit'" -l notes -x -d 'What was seen.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature audit'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature audit'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature audit'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature audit'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature audit'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature audit'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature audit' -eq 1" -a 'audited gap waived blocked'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature suggest'" -l limit -x -d 'How many to suggest.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature suggest'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature suggest'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature suggest'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature suggest'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature suggest'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl feature suggest'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram' -eq 0" -a list -d 'List the engrams, built-in and added.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram' -eq 0" -a show -d 'Show one engram\'s text.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram' -eq 0" -a add -d 'Add an engram, or replace one with its next version.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram' -eq 0" -a disable -d 'Stop offering an engram to agents.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram' -eq 0" -a enable -d 'Offer a disabled engram again.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram' -eq 0" -a rm -d 'Remove an engram that was added. If it replaced a built-in one, that comes back.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram list'" -l intent -x -d 'Only this kind of job.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram list'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram list'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram list'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram list'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram list'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram show'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram show'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram show'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram show'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram show'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram add'" -l intent -x -d 'The kind of job; session_start is given to every session.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram add'" -l when -x -d 'One line that says when it applies.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram add'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram add'" -s y -l yes -d 'Go ahead without asking.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram add'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram add'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram add'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram add'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram add'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram add' -eq 1" -F
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram disable'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram disable'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram disable'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram disable'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram disable'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram enable'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram enable'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram enable'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram enable'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram enable'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram rm'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram rm'" -s y -l yes -d 'Go ahead without asking.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram rm'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram rm'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram rm'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram rm'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl engram rm'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream' -eq 0" -a append -d 'Append one event, or a batch, all or nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream' -eq 0" -a list -d 'List the streams.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream' -eq 0" -a read -d 'Print a stream\'s events, oldest first.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream' -eq 0" -a delete -d 'Delete a stream\'s events, or a range of them, for the next compaction to erase.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream' -eq 0" -a proto -d 'Print the .proto file from which to generate a gRPC client.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream append'" -l file -r -F -d 'Take the payload\'s bytes from here; - for stdin.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream append'" -l batch -r -F -d 'Append these JSON lines of events; - for stdin.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream append'" -l event-type -x -d 'Default: event.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream append'" -l event-id -x -d 'Makes it safe to repeat the command. Default: random.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream append'" -l content-type -x -d 'The payload\'s media type.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream append'" -l expect -x -d 'Append only if this is the next number.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream append'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream append'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream append'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream append'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream append'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream append'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream list'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream list'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream list'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream list'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream list'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream list'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream read'" -l from -x -d 'From this number on.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream read'" -l to -x -d 'Up to and with this number.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream read'" -l limit -x -d 'At most so many events.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream read'" -l tail -x -d 'The last so many.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream read'" -l raw -d 'Write only the payloads\' bytes, to a file or pipe.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream read'" -l jsonl -d 'One JSON event a line, as --batch takes them.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream read'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream read'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream read'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream read'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream read'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream read'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream delete'" -l from -x -d 'From this number on.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream delete'" -l to -x -d 'Up to and with this number.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream delete'" -l forget-name -d 'Erase its name too. A later stream of that name begins at 1.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream delete'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream delete'" -s y -l yes -d 'Go ahead without asking.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream delete'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream delete'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream delete'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream delete'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream delete'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl stream delete'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops' -eq 0" -a errors -d 'List failures, counted by kind, newest first.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops' -eq 0" -a facts -d 'List failures and changes of health together, newest first.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops' -eq 0" -a health -d 'Show each component\'s state. Exits 1 if one is failing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops' -eq 0" -a tokens -d 'Show the estimated tokens of each caller\'s MCP calls.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops' -eq 0" -a holdout -d 'Show what token budgets save or cost.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops errors'" -l since -x -d 'Only since this date or RFC 3339 time.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops errors'" -l limit -x -d 'At most so many.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops errors'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops errors'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops errors'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops errors'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops errors'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops errors'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops facts'" -l since -x -d 'Only since this date or RFC 3339 time.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops facts'" -l limit -x -d 'At most so many.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops facts'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops facts'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops facts'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops facts'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops facts'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops facts'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops health'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops health'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops health'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops health'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops health'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops health'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops tokens'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops tokens'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops tokens'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops tokens'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops tokens'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops tokens'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops holdout'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops holdout'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops holdout'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops holdout'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops holdout'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops holdout'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
 
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl verify-store'" -l data-dir -x -a '(__fish_complete_directories)' -d 'Work on this data directory, not through a daemon.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl verify-store'" -l scope -x -a 'recent all' -d 'recent checks only the last 10,000 entries.'

@@ -89,7 +89,7 @@ def _records(result: "Compaction") -> str:
     nouns |= {"repository records": "old repository record", "code graph files": "old file graph"}
     nouns |= {"relations": "old relation", "documents": "old document"}
     parts = [
-        plural(count, nouns.get(label, label), "" if label in nouns else label)
+        plural(count, nouns.get(label, label.removesuffix("s")))
         for label, count in result.records_erased.items()
         if count
     ]
