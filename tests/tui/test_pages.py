@@ -26,7 +26,7 @@ async def test_every_page_looks_as_it_did(filled, size):
                 ui.app.focused.value = "deploying to mars"
                 await ui.press("enter")
             # The chart depends on when each write fell; sizes and counts on the release and its playbooks.
-            sizes = (r"(?<=Journal     )[^│]*", r"(?<=Derived     )[^│]*", r"(?<=Head        )\d+")
+            sizes = (r"(?<=Journal     )[^│]*", r"(?<=Derived     )[^│]*", r"(?<=Head        )\d+", r"(?<=Writes: )\d+")
             varying = (r"[▁-█]", *sizes) if name == "integrity" else ()
             await ui.matches_snapshot(name, *varying)
             await ui.press("right_square_bracket")
