@@ -1,5 +1,6 @@
 import contextlib
 import os
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -22,9 +23,13 @@ ON_POSTGRES_ONLY_IF_ASKED = ("test_mcp_conformance", "test_sigkill_right_after_e
 def pytest_addoption(parser):
     help = "Run every daemon's journal here. Default: a file, and both for tests/store and tests/api."
     parser.addoption("--log", choices=("file", "postgres"), help=help)
+    parser.addoption("--cold", action="store_true", help="Start every command in a new interpreter, not by forking.")
 
 
 def pytest_configure(config):
+    Machine.forks = not config.getoption("cold")
+    # A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     config.addinivalue_line("markers", "file_log: concerns the journal's file, so never runs on PostgreSQL")
 
 

@@ -68,6 +68,7 @@ VARYING = [
     r'"(result_id|segment_index|segment_seq|artifact_id|took_ms)\\?":(\\?"[^"]*"|[\d.]+)',
     # Compressed, so tests/transfer looks inside it.
     r"(?s:audit-bundle\.tar\.zst \d+\n.*(?=context-manifest\.json \d+\n))",
+    r"again in \d+ s",
     r"eyJ[\w.-]+|crux_tk_[\w.-]+",
     r"\d{4}-\d\d-\d\dT[\d:.]+Z",
     r"(?<![0-9a-z])[0-9a-f]{16,}",

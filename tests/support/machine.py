@@ -13,6 +13,8 @@ from pathlib import Path
 
 import httpx
 
+from tests.support import forking
+
 BIN = Path(sys.executable).parent
 REPO = Path(__file__).parents[2]
 
@@ -40,6 +42,9 @@ def wait_until(condition, what="the condition", seconds=60):
 
 class Machine:
     """Nothing is inherited from the real environment but PATH."""
+
+    # Set by conftest.py, so that benchmarks start every process afresh.
+    forks = False
 
     def __init__(self, home):
         self.home = Path(home)
@@ -70,8 +75,12 @@ class Machine:
             timeout=timeout,
         )
 
-    def ctl(self, *args, expect=0, **options):
-        done = self.run(BIN / "corecruxctl", *args, **options)
+    def ctl(self, *args, expect=0, stdin=None, env=None, cwd=None, timeout=90):
+        argv, whole_env = [BIN / "corecruxctl", *args], {**self.env, **(env or {})}
+        if self.forks and forking.can_fork(whole_env):
+            done = forking.run(argv, "" if stdin is None else stdin, whole_env, cwd or self.home, timeout)
+        else:
+            done = self.run(*argv, stdin=stdin, env=env, cwd=cwd, timeout=timeout)
         assert done.returncode == expect, f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
         assert "Traceback" not in str(done.stderr)
         return done
@@ -104,16 +113,13 @@ class Daemon:
     def __init__(self, machine, env, preexec_fn=None):
         self.machine, self.url, self.mcp_url = machine, machine.url, machine.mcp_url
         self.log_path = machine.home / "foreground-daemon.log"
-        with self.log_path.open("ab") as log:
-            self.process = subprocess.Popen(
-                [BIN / "corecruxd"],
-                env={**machine.env, **env},
-                cwd=machine.home,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                preexec_fn=preexec_fn,
-            )
+        argv, env = [BIN / "corecruxd"], {**machine.env, **env}
+        with self.log_path.open("ab") as log, open(os.devnull, "rb") as nothing:
+            if machine.forks and forking.can_fork(env) and not preexec_fn:
+                self.process = forking.Forked(argv, env, machine.home, [nothing.fileno(), log.fileno(), log.fileno()])
+            else:
+                streams = {"stdin": nothing, "stdout": log, "stderr": log}
+                self.process = subprocess.Popen(argv, env=env, cwd=machine.home, preexec_fn=preexec_fn, **streams)
         self.http = httpx.Client(base_url=self.url, trust_env=False, verify=False, timeout=60)
 
     def wait_ready(self):
