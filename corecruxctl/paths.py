@@ -18,3 +18,9 @@ def cache_dir() -> Path:
     import platformdirs
 
     return platformdirs.user_cache_path("cuecrux", appauthor=False)
+
+
+def data_dir() -> Path:
+    import platformdirs
+
+    return platformdirs.user_data_path("cuecrux", appauthor=False)

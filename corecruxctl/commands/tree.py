@@ -48,6 +48,8 @@ COMMANDS = {
     "engram": Entry("engram", "Keep the procedures that agents start with."),
     "stream": Entry("stream", "Append to event streams, and read them."),
     "ops": Entry("ops", "See the daemon's errors, health and token use."),
+    "run": Entry("run", "Run a runbook, or resume one."),
+    "runs": Entry("runs", "List runs and show their traces."),
     "verify-store": Entry("verify_store", "Check that the store is whole and untampered."),
     "repair-store": Entry("repair_store", "Salvage a damaged store, and list what was lost."),
     "receipt": Entry("receipt", "Show, save and verify the signed receipt of a change."),

@@ -26,6 +26,7 @@ from corecruxd.domains import (
     relations,
     repos,
     review,
+    runs,
     sessions,
     status,
     streams,
@@ -67,6 +68,7 @@ DOMAINS = (
     context.DOMAIN,
     streams.DOMAIN,
     observe.DOMAIN,
+    runs.DOMAIN,
     overview.DOMAIN,
     # Last, so that its jobs are stopped first.
     actions.DOMAIN,

@@ -1,0 +1,68 @@
+"""What a handler is: a typed function that a runbook's step names, such as `fs::read`."""
+
+import typing
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from corecruxctl.flow.context import Context
+
+DEFAULT_TIMEOUT_MS = 600_000
+
+
+class Args(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
+    """A handler's `args`. A runbook is checked against these before any step runs."""
+
+
+class NoArgs(Args):
+    pass
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What is the same for all steps of a run. `url` and `token` are the command's flags."""
+
+    cwd: Path = field(default_factory=Path.cwd)
+    url: str | None = None
+    token: str | None = field(default=None, repr=False)
+    tenant: str | None = None
+
+
+@dataclass(frozen=True)
+class Call:
+    """`input` is the output of the step before, or for the first the run's input."""
+
+    x: Context
+    input: Any
+    setting: Setting
+
+
+Function = Callable[[Call, Any], Awaitable[Any]]
+FunctionT = TypeVar("FunctionT", bound=Function)
+
+
+@dataclass(frozen=True)
+class Handler:
+    name: str
+    args: type[Args]
+    run: Function
+    summary: str
+    timeout_ms: float | None = DEFAULT_TIMEOUT_MS
+    needs_daemon: bool = False
+    # It runs steps of its own through `call.x`, and does no other work, so a replay enters it again.
+    is_group: bool = False
+
+
+class Handlers(dict[str, Handler]):
+    """A module's handlers; use an instance as a decorator. The function returns JSON data, or raises FlowError."""
+
+    def __call__(self, name: str, **options: Any) -> Callable[[FunctionT], FunctionT]:
+        def declare(function: FunctionT) -> FunctionT:
+            args = list(typing.get_type_hints(function).values())[1]
+            self[name] = Handler(name, args, function, " ".join((function.__doc__ or "").split()), **options)
+            return function
+
+        return declare

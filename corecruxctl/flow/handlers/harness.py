@@ -1,0 +1,3 @@
+from corecruxctl.flow.handlers.base import Handlers
+
+handler = Handlers()

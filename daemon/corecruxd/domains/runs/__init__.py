@@ -1,0 +1,3 @@
+from corecruxd.core.operations import Domain
+
+DOMAIN = Domain()
