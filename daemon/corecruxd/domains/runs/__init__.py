@@ -1,3 +1,6 @@
-from corecruxd.core.operations import Domain
+"""Runs: a header and its steps, each checkpoint an entry of its own. A run is private to whoever began it."""
 
-DOMAIN = Domain()
+from corecruxd.core.operations import Domain
+from corecruxd.domains.runs import reads, table, writes
+
+DOMAIN = Domain(**table.PARTS, operations=[*reads.operation, *writes.operation])
