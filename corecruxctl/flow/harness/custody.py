@@ -1,0 +1,96 @@
+"""Removing a container when the branch that started it comes to nothing, however much later that is."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any
+
+from corecruxctl import output
+from corecruxctl.errors import CommandError
+from corecruxctl.flow.containers import Engine
+from corecruxctl.flow.engine import SCOPE, Run, uninterrupted
+from corecruxctl.flow.trace import Step, attempt_path
+
+
+@dataclass
+class _Held:
+    engine: Engine
+    # The step that started it, or under which it was started; none if only a wait knows of it.
+    owner: Step | None = None
+    waiter: Step | None = None
+    before_removal: Callable[[], Awaitable[None]] | None = None
+
+
+class Custody:
+    """An observer of one run. It comes after the checkpoints, so a result is stored before its container goes."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._held: dict[str, _Held] = {}
+
+    @classmethod
+    def current(cls) -> "Custody":
+        run = SCOPE.get().run
+        if not (found := next((each for each in run.observers if isinstance(each, cls)), None)):
+            run.observers.append(found := cls(run))
+        return found
+
+    def hold(self, name: str, engine: Engine, before_removal: Callable[[], Awaitable[None]] | None = None) -> None:
+        """For the current group, which a resumed run enters again, so that the new process holds it too."""
+        self._held[name] = _Held(engine, SCOPE.get().step, before_removal=before_removal)
+
+    def remove_after_this_step(self, name: str, engine: Engine) -> None:
+        self._held.setdefault(name, _Held(engine)).waiter = SCOPE.get().step
+
+    def output_for(self, name: str) -> dict[str, Any]:
+        """What the step that started it gave, if that was in this run."""
+        steps = self._steps_of(self._held[name]) if name in self._held else []
+        return next((step.output for step in steps if step.finished and isinstance(step.output, dict)), {})
+
+    async def __call__(self, step: Step) -> None:
+        if step.status == "running" or _is_paused(step):
+            return
+        ended = [name for name, held in self._held.items() if step is held.waiter or _abandons(step, held.owner)]
+        if ended:
+            await uninterrupted(self._release({name: self._held.pop(name) for name in ended}, step))
+
+    async def _release(self, ended: dict[str, _Held], cause: Step) -> None:
+        for name, held in ended.items():
+            try:
+                if held.before_removal:
+                    await held.before_removal()
+            except CommandError as error:
+                output.note(str(error))
+            try:
+                if await held.engine.inspect(name) is None:
+                    continue
+                await held.engine.remove(name)
+            except CommandError as error:
+                if held.waiter or any(step.finished for step in self._steps_of(held)):
+                    output.note(f"The container {name} may be left. Remove it by hand. {error}")
+                continue
+            # The start is undone, so a resumed run must make it again.
+            for step in self._steps_of(held):
+                if step.finished and not cause.finished:
+                    step.status, step.error = "cancelled", f"Its container was removed when {cause.path} ended."
+                    await self._run.tell(step)
+
+    def _steps_of(self, held: _Held) -> list[Step]:
+        return self._run.trace.children(held.owner) if held.owner else []
+
+
+def _is_paused(step: Step) -> bool:
+    """Waiting for approval, or refused by a strict replay: recorded as failed, but meant to be resumed."""
+    endings = ("nobody gave it.", "to run what has changed.", "to run that step again.")
+    return step.status == "failed" and (step.error or "").endswith(endings)
+
+
+def _abandons(step: Step, owner: Step | None) -> bool:
+    if owner is None:
+        return False
+    if step.parent == owner.path:
+        return step.status != "ok"
+    if step is owner or owner.is_inside(step):
+        in_last_attempt = step is owner or owner.path.startswith(f"{attempt_path(step.path, step.attempts)}/")
+        return step.status != "ok" or step.rejected or not in_last_attempt
+    # What cancels a step at the top cancels the run.
+    return step.status == "cancelled" and step.parent is None
