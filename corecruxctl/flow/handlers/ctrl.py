@@ -1,3 +1,57 @@
-from corecruxctl.flow.handlers.base import Handlers
+"""Steps that pass their input on."""
+
+import asyncio
+import contextlib
+from typing import Any
+
+from msgspec import UNSET
+
+from corecruxctl.flow.dotpath import as_text
+from corecruxctl.flow.errors import FlowError
+from corecruxctl.flow.handlers.base import Args, Call, Handlers, NoArgs
+from corecruxctl.flow.masking import masked
+from corecruxctl.output import note
 
 handler = Handlers()
+
+
+class Message(Args):
+    message: Any = None
+
+
+class Assertion(Args):
+    condition: Any
+    message: Any = None
+    equals: Any = UNSET
+
+
+@handler("ctrl::noop")
+async def noop(call: Call, args: NoArgs) -> Any:
+    """Pass the input on."""
+    return call.input
+
+
+@handler("ctrl::log")
+async def log(call: Call, args: Message) -> Any:
+    """Print `message`, or else the input, to stderr, and pass the input on."""
+    shown = await asyncio.to_thread(masked, call.input if args.message is None else args.message)
+    with contextlib.suppress(OSError):
+        note(f"{call.x.path}: {as_text(shown).rstrip()}")
+    return call.input
+
+
+@handler("ctrl::assert")
+async def require(call: Call, args: Assertion) -> Any:
+    """Fail unless `condition`, one value, is true or else the same as `equals`. Pass the input on."""
+    if args.equals is UNSET:
+        # A command can only print its answer.
+        text = args.condition.strip().lower() if isinstance(args.condition, str) else None
+        holds = bool(args.condition) and text not in ("", "false", "0", "null")
+    else:
+        holds = args.condition == args.equals and isinstance(args.condition, bool) == isinstance(args.equals, bool)
+    if holds:
+        return call.input
+    if args.message is not None:
+        raise FlowError(as_text(args.message))
+    found, wanted = await asyncio.to_thread(masked, [args.condition, True if args.equals is UNSET else args.equals])
+    raise FlowError(f"The condition is {as_text([found])[1:-1]:.200}, not {as_text([wanted])[1:-1]:.200}.")

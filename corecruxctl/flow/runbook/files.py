@@ -1,0 +1,64 @@
+"""Reading a runbook and its input, in whichever Unicode encoding they were saved."""
+
+import json
+import math
+import sys
+from pathlib import Path
+from typing import Any
+
+from corecruxctl.errors import UsageError
+from corecruxctl.flow import values
+from corecruxctl.flow.errors import FlowError
+from corecruxd.wire.text import decode_text
+
+
+def read_runbook(path: Path) -> str:
+    if path.exists() and not path.is_file():
+        raise UsageError(f"{path} is a folder or a device. Give the name of a .crux file.")
+    return _text(path)
+
+
+def read_input(name: str) -> Any:
+    """A JSON file, or standard input for `-`."""
+    if name.lstrip().startswith("{") and name.rstrip().endswith("}"):
+        raise UsageError("The input is the name of a JSON file. To give the JSON itself, pipe it in and pass -.")
+    text, shown = (_text(None), "Standard input") if name == "-" else (_text(Path(name).expanduser()), name)
+    try:
+        given = json.loads(text.lstrip("\ufeff"), object_pairs_hook=_once, parse_float=_finite, parse_constant=_finite)
+        return values.to_plain(given, "The input")
+    except json.JSONDecodeError as error:
+        problem = f"line {error.lineno}: {error.msg}" if text.strip() else "it is empty"
+        raise UsageError(f"{shown} is not JSON ({problem}). Correct it, and run again.") from None
+    except RecursionError:
+        raise UsageError(f"{shown} is nested too deeply. Flatten it.") from None
+    except (ValueError, FlowError) as error:
+        raise UsageError(f"{shown}: {error}") from None
+
+
+def _text(path: Path | None) -> str:
+    shown = path or "standard input"
+    try:
+        with path.open("rb") if path else open(sys.stdin.fileno(), "rb", closefd=False) as file:
+            data = file.read(values.MOST_BYTES + 1)
+        if len(data) > values.MOST_BYTES:
+            raise UsageError(f"Cannot read {shown}: it is over 4 MiB. Keep large data in a file, and pass its path.")
+        return decode_text(data)
+    except OSError as error:
+        raise UsageError(f"Cannot read {shown}: {error.strerror}. Check the path.") from None
+    except ValueError as error:
+        raise UsageError(f"Cannot read {shown}: {error}.") from None
+
+
+def _once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise ValueError(f"the key `{key:.60}` appears twice. Keep one of them.")
+        found[key] = value
+    return found
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"{text:.40} is not a number that JSON can hold. Put it in quotes.")
+    return number
