@@ -1,5 +1,9 @@
 """Made-up data for every page, stored through a daemon's own routes. The README's screenshot uses it too."""
 
+from corecruxctl.client.http import Client
+from corecruxctl.flow import Step, Trace, Usage
+from corecruxctl.flow.daemon_backend import DaemonBackend
+
 FACTS = [
     ("team", "reviews", "Two approvals for anything that touches billing"),
     ("project:blog", "deploy", "Push to main; the site builds itself"),
@@ -62,6 +66,25 @@ def add_everything(daemon):
         {"class": "todo", "file": "cart.py", "line": 13, "message": "TODO: rates by country"},
     ]
     send("POST", "/v1/code-health/push", {"repo": "shop", "runs": [{"tool": "vulture", "findings": findings}]})
+    add_run(daemon)
+
+
+def add_run(daemon):
+    steps = [
+        Step(path="harvest", name="harvest", status="ok", detail="crux::harvest", output={"total": 2}, duration_ms=840),
+        Step(path="draft", name="draft", kind="speculate", status="ok", detail="brief", duration_ms=2100),
+        Step(path="draft/brief", name="brief", parent="draft", status="ok", usage=Usage(tokens=412), duration_ms=2100),
+        Step(path="draft/long", name="long", parent="draft", status="cancelled", rejected=True, duration_ms=2100),
+        Step(path="store", name="store", status="failed", error="The disk is full.", duration_ms=12),
+    ]
+    trace = Trace(agent="health-report", status="failed", error="store failed: The disk is full.", duration_ms=2952)
+    trace.usage, trace.labels = Usage(calls=4, tokens=412), {"file": "health-report.crux"}
+    with Client(daemon.url) as client:
+        backend = DaemonBackend(client=client)
+        backend.save_header(trace)
+        for step in steps:
+            backend.save_step(trace.id, step)
+    return trace
 
 
 def add_repository(machine):

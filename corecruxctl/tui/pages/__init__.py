@@ -22,4 +22,5 @@ PAGES = {
     "documents": Entry("Memory", "Documents"),
     "health": Entry("Memory", "Code health"),
     "integrity": Entry("Store", "Integrity"),
+    "runs": Entry("Store", "Runs"),
 }

@@ -1,0 +1,80 @@
+"""The long work of the crux:: handlers, in a process of its own so that a cancelled step can end it."""
+
+import signal
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from corecruxctl.errors import CommandError
+from corecruxctl.flow import processes
+from corecruxctl.flow.errors import FlowError, describe
+
+
+async def in_worker(job: str, **fields: Any) -> Any:
+    """Fields travel on stdin, since one may be a token. The result comes by file, since it may be large."""
+    with tempfile.TemporaryDirectory(prefix="corecruxctl-step-") as scratch:
+        result = Path(scratch) / "result.json"
+        # -P keeps the current folder off the import path.
+        argv = [sys.executable, "-P", "-m", __name__, job, str(result)]
+        done = await processes.run(argv, stdin=msgspec.json.encode(fields))
+        if done.exit_code:
+            raise FlowError(done.stderr.strip()[-2000:] or f"The {job} ended with exit code {done.exit_code}.")
+        return msgspec.json.decode(result.read_bytes())
+
+
+def _harvest(repo: str, name: str | None) -> Any:
+    from corecruxctl.codehealth import harvest, survey
+
+    harvested = harvest.run(Path(repo))
+    return {"request": survey.request_for(harvested, Path(repo), name), "failed": harvested.failed}
+
+
+def _verify(data_dir: str | None, url: str | None, token: str | None, options: Any) -> Any:
+    """The store that a backup would copy, so that steps in a row speak of the same one."""
+    from corecruxctl import backups
+    from corecruxctl.client import actions
+    from corecruxctl.client.http import connect
+    from corecruxctl.localdaemon import place
+    from corecruxd import offline
+    from corecruxd.wire.actions import SubmitAction
+    from corecruxd.wire.integrity import VERIFY_ACTION, VerifyOptions
+
+    source = backups.source_for(Path(data_dir) if data_dir else None, url, token)
+    if isinstance(source, Path):
+        asked = msgspec.convert(options, VerifyOptions)
+        return offline.verify_store(source, asked, lambda _: None, place.settings_if_sound())
+    with connect(url, token) as client:
+        action = actions.run(client, SubmitAction(action_type=VERIFY_ACTION, params=options))
+    if action.result is None:
+        raise CommandError(action.error or "The daemon gave no result.")
+    return action.result
+
+
+def _backup(data_dir: str | None, url: str | None, token: str | None, out: str, include_key: bool) -> Any:
+    from corecruxctl import backups
+
+    source = backups.source_for(Path(data_dir) if data_dir else None, url, token)
+    backups.check_destination(Path(out), source)
+    made = backups.take(source, Path(out), url=url, token=token, include_key=include_key)
+    return {"file": out, "bytes": Path(out).stat().st_size, "source": str(source), **msgspec.structs.asdict(made)}
+
+
+def _main(job: str, result: str) -> None:
+    # As Ctrl-C would, so that half-written files are removed and analysers ended.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    work: Any = {"harvest": _harvest, "verify": _verify, "backup": _backup}[job]
+    try:
+        Path(result).write_bytes(msgspec.json.encode(work(**msgspec.json.decode(sys.stdin.buffer.read()))))
+    except KeyboardInterrupt:
+        sys.exit("It was interrupted.")
+    except Exception as error:
+        from corecruxd import offline
+
+        sys.exit(str(error) if isinstance(error, offline.StoreError | offline.SettingsError) else describe(error))
+
+
+if __name__ == "__main__":
+    _main(*sys.argv[1:])
