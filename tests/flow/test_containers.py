@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from corecruxctl.flow import Retry, Skip, TaskRegistry, agent
+from corecruxctl.flow import Hooks, Retry, Skip, TaskRegistry, agent
 from tests.flow.harness_support import StandIn, once, play, use
 
 SECRET = "hunter2-hunter2"
@@ -156,7 +156,7 @@ def test_a_branch_keeps_its_container_while_it_waits_for_approval(engine):
 
     waiting = asyncio.run(job())
     assert waiting.status == "waiting" and len(engine.containers) == 1
-    refusing = job.using(hooks=type(job.hooks)(on_approval_required=lambda event: False))
+    refusing = job.using(hooks=Hooks(on_approval_required=lambda event: False))
     assert asyncio.run(refusing.replay_from(waiting)).error_code == "APPROVAL_DENIED"
     assert len(engine.calls("create")) == 1 and not engine.containers
 

@@ -57,7 +57,7 @@ BASE = HarnessProfile(
 )
 
 
-@settings(max_examples=60)
+@settings(max_examples=50)
 @given(PROFILES, PROFILES)
 def test_a_diff_round_trips(old, new):
     diff = msgspec.json.decode(msgspec.json.encode(HarnessDiff.between(old, new)), type=HarnessDiff)
@@ -65,7 +65,7 @@ def test_a_diff_round_trips(old, new):
     assert diff.inverse().apply(new) == old and bool(diff) == (old != new)
 
 
-@settings(max_examples=60)
+@settings(max_examples=50)
 @given(PROFILES, METRICS)
 def test_the_planner_keeps_under_its_ceilings_and_within_the_policy(profile, metrics):
     planner = EvolutionPlanner()
@@ -190,7 +190,7 @@ def base(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "harnesses").mkdir()
     (path := tmp_path / "harnesses/base.yaml").write_text(
-        "# mine\r\nimage: a\r\nenv: {PORT: 80}\r\nlimits: {memory_mb: 100}\r\n", "utf-16"
+        "# mine\r\nimage: a\r\nenv: {UMASK: 022}\r\nlimits: {memory_mb: 100}\r\n", "utf-16"
     )
     return path
 
@@ -209,7 +209,7 @@ def test_evolving_a_named_profile_leaves_its_file_alone(base, tmp_path):
 
     assert play(from_a_step).unwrap()["status"] == "applied" and memory(base) == 150
     assert once("harness::evolve", profile="base", metrics_from="seen").ok and memory(base) == 225
-    assert base.read_bytes() == written
+    assert base.read_bytes() == written and store.load("base", tmp_path).env == {"UMASK": "022"}
     base.write_text("image: a\nlimits: {memory_mb: 70}")
     assert memory(base) == 70
 

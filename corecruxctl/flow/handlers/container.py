@@ -11,7 +11,7 @@ from corecruxctl.flow.errors import FlowError
 from corecruxctl.flow.handlers.base import DEFAULT_TIMEOUT_MS, Args, Call, Handlers
 from corecruxctl.flow.harness import store
 from corecruxctl.flow.harness.custody import Custody
-from corecruxctl.flow.harness.profile import HarnessProfile, Limits, Scalar
+from corecruxctl.flow.harness.profile import HarnessProfile, Limits
 
 handler = Handlers()
 
@@ -22,7 +22,8 @@ class ProfileArgs(Args, kw_only=True):
     profile: str | None = None
     image: str | None = None
     command: list[str | int] | None = None
-    env: dict[str, Scalar] | None = None
+    # No floats, since 1.10 would arrive as 1.1.
+    env: dict[str, str | int | bool] | None = None
     pass_env: list[str] | None = None
     limits: Limits | None = None
     network: str | None = None

@@ -34,7 +34,8 @@ class ListArgs(Args, kw_only=True):
 
 class RunArgs(ListArgs, kw_only=True):
     name: str
-    args: list[str | int | float] | None = None
+    # No floats, since 1.10 would arrive as 1.1.
+    args: list[str | int] | None = None
 
 
 @handler("rx::list")

@@ -170,4 +170,4 @@ def secrets_in(env: Mapping[str, str]) -> list[str]:
 
 def _as_text(value: Any) -> Any:
     """YAML reads `PORT: 80` as a number."""
-    return msgspec.json.encode(value).decode() if isinstance(value, int | float) else value
+    return msgspec.json.encode(value).decode() if isinstance(value, int) else value

@@ -40,6 +40,10 @@ def _written(path: Path, name: str) -> HarnessProfile:
     text = files.read_text(path) or ""
     try:
         data = msgspec.json.decode(text) if path.suffix == ".json" else yaml.safe_load(text)
+        if isinstance(data, dict) and path.suffix != ".json":
+            # These are text, in which 022 and 1.10 must stay as they were typed.
+            typed = yaml.load(text, yaml.BaseLoader)
+            data |= {field: typed[field] for field in ("env", "command", "health") if field in typed}
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         # Without YAML's own message, which quotes the line, and that may hold a secret.
         mark = getattr(error, "problem_mark", None)
