@@ -43,6 +43,8 @@ def usage_of(trace: "Trace[Any]") -> "Usage":
 def status_of(step: "Step", run_status: str) -> str:
     if step.rejected:
         return "rejected"
+    if run_status == "waiting" and step.status == "failed" and "needs approval" in (step.error or ""):
+        return "waiting"
     return "interrupted" if step.status == "running" and run_status != "running" else step.status
 
 
@@ -115,7 +117,7 @@ def show_trace(trace: "Trace[Any]", *, status: str | None = None, place: str | N
     if trace.steps:
         print("", *_lines(families(trace), None, "", status), sep="\n")
     if trace.error:
-        say(f"\nError: {trace.error}")
+        say(f"\n{'Waiting' if status == 'waiting' else 'Error'}: {trace.error}")
     if trace.ok and trace.value is not None:
         whole = as_text(msgspec.json.decode(msgspec.json.encode(trace.value))).rstrip("\n")
         shown = "\n".join(whole[:_MOST_CHARACTERS].split("\n")[:_MOST_LINES])

@@ -41,17 +41,9 @@ def list_runs(
         print_json({"runs": list(map(_summary, found)), "has_more": more, "daemon_asked": bool(places.daemon)})
     elif found:
         rows = [
-            (
-                run.header.id,
-                run.status,
-                minute(run.header.started_at),
-                "" if run.header.status in ("pending", "running") else run_views.duration(run.header.duration_ms),
-                run.place,
-                run.header.agent,
-            )
-            for run in found
+            (run.header.id, run.status, minute(run.header.started_at), run.place, run.header.agent) for run in found
         ]
-        print_table(("id", "status", "started (UTC)", "took", "kept", "pipeline"), rows)
+        print_table(("id", "status", "started (UTC)", "kept", "pipeline"), rows)
         for run in found:
             if run.status == INTERRUPTED:
                 note(f"{run.header.id} was interrupted. {run_views.how_to_resume(run.header, _flags(url, tenant))}")

@@ -113,12 +113,14 @@ class DeleteFact(Args, kw_only=True):
     key: Text | None = None
     missing_ok: bool = False
 
+    def __post_init__(self) -> None:
+        if [bool(self.entity), bool(self.key)] != [not self.fact_id] * 2:
+            raise ValueError("Name the fact either by `fact_id`, or by both `entity` and `key`")
+
 
 @handler("crux::delete_fact", needs_daemon=True)
 async def delete_fact(call: Call, args: DeleteFact) -> Any:
     """Delete a fact, named by `fact_id` or by `entity` and `key`. It can be restored until compaction."""
-    if [bool(args.entity), bool(args.key)] != [not args.fact_id] * 2:
-        raise FlowError("Name the fact either by `fact_id`, or by both `entity` and `key`.")
     ids = [args.fact_id] if args.fact_id else []
     if not ids:
         wanted = facts.ListQuery(
@@ -246,12 +248,14 @@ class Backup(Args, kw_only=True):
     include_key: bool = False
     data_dir: Text | None = None
 
+    def __post_init__(self) -> None:
+        if bool(self.out) == bool(self.folder):
+            raise ValueError("Give either `out`, a file, or `folder`, in which to make a new file")
+
 
 @handler("crux::backup", timeout_ms=_HOUR_MS)
 async def backup(call: Call, args: Backup) -> Any:
     """Write a verified copy of the store to the file `out`, or to a new file in `folder`. Gives its `file`."""
-    if bool(args.out) == bool(args.folder):
-        raise FlowError("Give either `out`, a file, or `folder`, in which to make a new file.")
     name = f"crux-{datetime.now(UTC):%Y%m%d-%H%M%S}-{os.urandom(2).hex()}.tar.gz"
     out = _path(call, args.out) if args.out else _path(call, args.folder or ".") / name
     if out.is_file() and not args.overwrite:

@@ -63,13 +63,11 @@ def _backup(data_dir: str | None, url: str | None, token: str | None, out: str, 
 
 
 def _main(job: str, result: str) -> None:
-    # As Ctrl-C would, so that half-written files are removed and analysers ended.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # By an exception, so that half-written files are removed and analysers ended.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("It was interrupted."))
     work: Any = {"harvest": _harvest, "verify": _verify, "backup": _backup}[job]
     try:
         Path(result).write_bytes(msgspec.json.encode(work(**msgspec.json.decode(sys.stdin.buffer.read()))))
-    except KeyboardInterrupt:
-        sys.exit("It was interrupted.")
     except Exception as error:
         from corecruxd import offline
 
