@@ -1,6 +1,7 @@
 """llm::invoke, extract and decompose, against loopback servers of the three styles."""
 
 import asyncio
+import dataclasses
 import json
 import socket
 import threading
@@ -14,6 +15,7 @@ from corecruxctl.flow import Budget, Hooks, Retry, Substitute, agent
 from corecruxctl.flow.handlers import built_in
 from corecruxctl.flow.handlers.base import Call, Setting
 from corecruxctl.flow.llm import Model, client, endpoints, schemas, transport
+from corecruxctl.flow.llm.styles import STYLES
 from tests.support.llm import KEY, Fails, Raw, Says, serving
 
 SUMMARY = {"summary": "Short.", "key_points": ["One"]}
@@ -300,7 +302,18 @@ def test_a_summary_uses_structured_output(server, style):
     else:
         sent = body["format"] if style == "ollama" else body["output_config"]["format"]["schema"]
     assert sent["required"] == ["summary", "key_points"] and sent["additionalProperties"] is False
-    assert ("minLength" in str(sent)) == (style == "ollama") and body["messages"][-1]["content"] == "one two three"
+    assert ("minLength" in str(sent)) == (style != "anthropic") and body["messages"][-1]["content"] == "one two three"
+
+
+def test_openai_itself_is_sent_what_it_takes():
+    request = Model("gpt-test", base_url=endpoints.USUAL["openai"].url)._blank
+    body = STYLES["openai"].write(dataclasses.replace(request, schema=AGE))
+    assert "max_tokens" not in body and body["max_completion_tokens"] and "minimum" not in str(body)
+
+
+def test_a_file_is_summarised_without_its_path(server):
+    server.will(Says(SUMMARY))
+    assert run("extract", {"path": "a b.md", "content": "one"}, function="summarize").unwrap()["word_count"] == 1
 
 
 def test_entities_in_a_fence(server):
@@ -337,7 +350,7 @@ def test_a_schema_is_narrowed_only_if_no_field_is_lost():
 def test_bad_shapes_are_refused_before_the_model_is_asked(server):
     remote = {"type": "object", "properties": {"a": {"$ref": f"{server.url}/schema"}}}
     for shape, words in [
-        ({"function": "Poem"}, "no function 'Poem'"),
+        ({"function": "Poem"}, "Summari"),
         ({}, "either"),
         ({"schema": {"type": "array"}}, "type: object"),
         ({"schema": {"type": "object", "required": 3}}, "wrong at $.required"),

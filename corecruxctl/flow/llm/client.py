@@ -47,7 +47,8 @@ class Model:
         self.id, self.provider = endpoints.choose(model, provider)
         self._endpoint = endpoints.locate(self.provider, base_url)
         self._x, self._price, self._retries = x, cents_per_million, retries
-        self._blank = Request(self.id.spelling, (), None, max_tokens, temperature, None, self._endpoint.is_usual)
+        hosted = self._endpoint.is_usual
+        self._blank = Request(self.id.spelling, (), None, max_tokens, temperature, None, hosted, hosted)
 
     async def ask(
         self,

@@ -53,6 +53,8 @@ class Request:
     schema: dict[str, Any] | None
     # OpenAI's reasoning models refuse `max_tokens`, and many compatible servers ignore its successor.
     newer_limit: bool
+    # Hosted APIs reject some of a schema's limits on values, which local servers enforce.
+    hosted: bool
 
 
 class Reply(msgspec.Struct, frozen=True, kw_only=True):

@@ -11,6 +11,7 @@ from corecruxctl.errors import UsageError
 Schema = dict[str, Any]
 MOST_FAULTS = 8
 _ENFORCED = ("type", "description", "title", "enum", "const", "required", "$ref")
+_LIMITS = ("minLength", "maxLength", "minItems", "maxItems", "minimum", "maximum")
 _TOO_RICH = ("allOf", "oneOf", "not", "if", "patternProperties", "prefixItems", "dependentSchemas")
 
 
@@ -48,10 +49,10 @@ def decoded(text: str) -> Any:
         return msgspec.json.decode(answer[max(answer.find("{"), 0) : answer.rfind("}") + 1] or text)
 
 
-def narrowed(schema: Schema, *, all_required: bool) -> Schema | None:
-    """With closed objects and without limits on values, which are checked here; None if it cannot be put so."""
+def narrowed(schema: Schema, *, all_required: bool, with_limits: bool = False) -> Schema | None:
+    """With closed objects and only the keywords that providers take; None if it cannot be put so."""
     try:
-        return _narrowed(schema, all_required)
+        return _narrowed(schema, all_required, _ENFORCED + _LIMITS * with_limits)
     except _Inexpressible:
         return None
 
@@ -60,17 +61,17 @@ class _Inexpressible(Exception):
     pass
 
 
-def _narrowed(node: Any, all_required: bool) -> Schema:
+def _narrowed(node: Any, all_required: bool, keywords: tuple[str, ...]) -> Schema:
     if not isinstance(node, dict) or node.keys() & _TOO_RICH or not node.keys() & {"type", "enum", "anyOf", "$ref"}:
         raise _Inexpressible
-    kept = {name: node[name] for name in _ENFORCED if name in node}
+    kept = {name: node[name] for name in keywords if name in node}
     for name in ("properties", "$defs", "definitions"):
         if name in node:
-            kept[name] = {key: _narrowed(each, all_required) for key, each in node[name].items()}
+            kept[name] = {key: _narrowed(each, all_required, keywords) for key, each in node[name].items()}
     if "anyOf" in node:
-        kept["anyOf"] = [_narrowed(each, all_required) for each in node["anyOf"]]
+        kept["anyOf"] = [_narrowed(each, all_required, keywords) for each in node["anyOf"]]
     if "array" in node.get("type", ()):
-        kept["items"] = _narrowed(node.get("items"), all_required)
+        kept["items"] = _narrowed(node.get("items"), all_required, keywords)
     if "object" in node.get("type", ()):
         named, required = set(node.get("properties", ())), set(node.get("required", ()))
         is_map = not named or node.get("additionalProperties", False) is not False

@@ -58,9 +58,11 @@ def shape_of(function: str | None, schema: Schema | None) -> Shape:
 
 
 def as_text(value: Any) -> str:
-    """Text as it is, also from an object that holds only `text`. Other data is given as JSON."""
-    if isinstance(value, dict) and value.keys() == {"text"}:
+    """Text as it is, also from `{text}` and the outputs of fs::read and llm::invoke. Other data is given as JSON."""
+    if isinstance(value, dict) and (value.keys() == {"text"} or value.keys() >= {"text", "model_id", "truncated"}):
         value = value["text"]
+    elif isinstance(value, dict) and value.keys() == {"path", "content"}:
+        value = value["content"]
     return value if isinstance(value, str) else "" if value in (None, {}) else msgspec.json.encode(value).decode()
 
 

@@ -94,7 +94,7 @@ def _write_openai(request: Request) -> dict[str, Any]:
     body = _given(model=request.model, messages=_with_system(request), temperature=request.temperature)
     body["max_completion_tokens" if request.newer_limit else "max_tokens"] = request.max_tokens
     if request.schema:
-        strict = schemas.narrowed(request.schema, all_required=True)
+        strict = schemas.narrowed(request.schema, all_required=True, with_limits=not request.hosted)
         shape = {"name": "result", "schema": strict or request.schema, "strict": strict is not None}
         body["response_format"] = {"type": "json_schema", "json_schema": shape}
     return body

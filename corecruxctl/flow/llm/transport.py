@@ -42,7 +42,8 @@ async def send(endpoint: Endpoint, request: Request, on_lost: Callable[[], None]
     except httpx.RequestError as error:
         lost = lost and not isinstance(error, _NOT_SENT)
         reason = quoted(endpoint, str(error) or type(error).__name__)
-        raise LlmError("unreachable", f"No answer came from {endpoint.url} ({reason}). Check that it is up.") from None
+        advice = "Name its authority in SSL_CERT_FILE." if "CERTIFICATE_VERIFY" in reason else "Check that it is up."
+        raise LlmError("unreachable", f"No answer came from {endpoint.url} ({reason}). {advice}") from None
     finally:
         if lost:
             on_lost()
