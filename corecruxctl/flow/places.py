@@ -6,6 +6,7 @@ import sys
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
+from corecruxctl.client.discovery import chosen_url
 from corecruxctl.errors import CommandError, Unreachable, UsageError
 from corecruxctl.flow.backends import Backend, DiskBackend
 from corecruxctl.flow.errors import FlowError
@@ -133,8 +134,9 @@ def backend_for(keep: Keep, url: str | None = None, token: str | None = None, te
     places = Places.at(url, token, tenant)
     if places.trouble and keep == "daemon":
         raise places.trouble
-    if places.trouble and not isinstance(places.trouble, Unreachable):
-        note(f"The daemon will not keep this run, so this machine's disk does. {places.trouble}")
+    # Someone who has never set up a daemon need not hear that there is none.
+    if places.trouble and (not isinstance(places.trouble, Unreachable) or chosen_url()):
+        note(f"This run is kept on disk, not on the daemon. {places.trouble}")
     return places.daemon or places.disk
 
 

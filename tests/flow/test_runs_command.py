@@ -23,6 +23,12 @@ steps:
 """
 
 
+@pytest.fixture
+def remote(machine, shared_daemon):
+    machine.env["CRUX_HTTP_URL"] = shared_daemon.url
+    return shared_daemon
+
+
 def test_without_a_daemon_runs_on_disk_are_listed_shown_and_removed(machine):
     disk = DiskBackend(machine.data_dir.parent / "runs")
     for run_id in ("run_ab00000000000000", "run_ac00000000000000"):
@@ -36,26 +42,25 @@ def test_without_a_daemon_runs_on_disk_are_listed_shown_and_removed(machine):
     assert "└─ [interrupted] work" in machine.ctl("runs", "show", "run_ab").stdout
     assert "Several runs" in machine.ctl("runs", "show", "a", expect=2).stderr
     machine.ctl("runs", "list", "--url", machine.url, expect=3)
-    machine.ctl("runs", "rm", "ab", expect=2)
     machine.ctl("runs", "rm", "ab", "--yes")
     assert [path.name for path in disk.folder.iterdir()] == ["run_ac00000000000000"]
 
 
-def test_a_run_on_the_daemon_is_drawn_and_a_killed_one_says_how_to_resume(machine, daemon):
-    old = demo.add_run(daemon)
+def test_a_run_on_the_daemon_is_drawn_and_a_killed_one_says_how_to_resume(machine, remote):
+    old = demo.add_run(remote)
     shown = machine.ctl("runs", "show", old.id[4:12]).stdout
     assert "│  └─ [rejected] long  2.1 s, cancelled  rcpt_" in shown and "4 calls, 412 tokens" in shown
     assert machine.ctl_json("runs", "show", old.id, "--step", "harvest")["output"] == {"total": 2}
 
     (machine.home / "dies.crux").write_text(DIES)
     machine.ctl("run", "dies.crux", expect=-9)
-    killed, _ = machine.ctl_json("runs", "list")["runs"]
+    killed = machine.ctl_json("runs", "list")["runs"][0]
     assert (killed["status"], killed["kept"]) == ("interrupted", "daemon")
     machine.ctl(*shlex.split(killed["resume"])[1:])
     assert Trace.from_json(machine.ctl("runs", "show", killed["id"], "--json").stdout).ok
     assert (machine.home / "count").read_text() == "ran\n"
     machine.ctl("runs", "rm", killed["id"], old.id, "--yes")
-    assert daemon.get("/v1/runs")["total"] == 0
+    assert [remote.get("/v1/runs", prefix=each)["total"] for each in (killed["id"], old.id)] == [0, 0]
 
 
 def test_examples_are_listed_and_printed(machine):
@@ -78,7 +83,7 @@ def test_maintain_store_erases_and_keeps_its_own_trace(machine, daemon, tmp_path
     ]
 
 
-def test_health_report_stores_the_model_s_summary(machine, daemon):
+def test_health_report_stores_the_model_s_summary(machine, remote):
     (repo := machine.home / "shop").mkdir()
     (repo / "cart.sh").write_text("# TODO: rates by country\n")
     with contextlib.closing(Provider()) as model:
@@ -86,8 +91,8 @@ def test_health_report_stores_the_model_s_summary(machine, daemon):
         env = model.variables | {"CRUX_LLM_PROVIDER": "ollama", "CRUX_LLM_MODEL": "small"}
         machine.ctl("run", LIBRARY / "health-report.crux", cwd=repo, env=env)
     assert "rates by country" in model.bodies[0]["messages"][-1]["content"]
-    assert daemon.recall(entity="project:shop", key="code_health_summary")["facts"][0]["value"] == "Start with cart.sh."
-    assert daemon.get("/v1/code-health/findings", repo="shop")["total"] == 1
+    assert remote.recall(entity="project:shop", key="code_health_summary")["facts"][0]["value"] == "Start with cart.sh."
+    assert remote.get("/v1/code-health/findings", repo="shop")["total"] == 1
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from corecruxctl.errors import CommandError
+from corecruxctl.errors import CommandError, NotAuthorised, Unreachable
 from corecruxctl.flow import processes
 from corecruxctl.flow.errors import FlowError, describe
 
@@ -21,7 +21,11 @@ async def in_worker(job: str, **fields: Any) -> Any:
         argv = [sys.executable, "-P", "-m", __name__, job, str(result)]
         done = await processes.run(argv, stdin=msgspec.json.encode(fields))
         if done.exit_code:
-            raise FlowError(done.stderr.strip()[-2000:] or f"The {job} ended with exit code {done.exit_code}.")
+            said = done.stderr.strip()[-2000:] or f"The {job} ended with exit code {done.exit_code}."
+            # These two decide the exit code of the run.
+            if done.exit_code == NotAuthorised.exit_code:
+                raise NotAuthorised(said, 403, {})
+            raise (Unreachable if done.exit_code == Unreachable.exit_code else FlowError)(said)
         return msgspec.json.decode(result.read_bytes())
 
 
@@ -71,7 +75,9 @@ def _main(job: str, result: str) -> None:
     except Exception as error:
         from corecruxd import offline
 
-        sys.exit(str(error) if isinstance(error, offline.StoreError | offline.SettingsError) else describe(error))
+        known = isinstance(error, offline.StoreError | offline.SettingsError)
+        print(error if known else describe(error), file=sys.stderr)
+        sys.exit(error.exit_code if isinstance(error, CommandError) else 1)
 
 
 if __name__ == "__main__":
