@@ -15,7 +15,7 @@ app = new_app()
 def run(
     file: Annotated[Path, typer.Argument(metavar="FILE.crux", help="The runbook.")],
     input_file: Annotated[
-        str | None, typer.Argument(metavar="[INPUT.json]", help="Its input, or - for stdin. Default: {}.")
+        str | None, typer.Argument(metavar="INPUT.json", help="Its input, or - for stdin. Default: {}.")
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Check it and show its steps; run nothing.")] = False,
     resume: Annotated[

@@ -121,7 +121,8 @@ class Session:
         try:
             runbook = parse(self._text, origin, self._setting, **({"input": self._input} if has_input else {}))
         except InvalidRunbook as invalid:
-            faults = [fault._replace(message=masked(fault.message)) for fault in invalid.faults]
+            said = masked({"input": self._input, "faults": [fault.message for fault in invalid.faults]})["faults"]
+            faults = [fault._replace(message=text) for fault, text in zip(invalid.faults, said, strict=True)]
             message = f"{file} has {plural(len(faults), 'fault')}, so nothing was run."
             for fault in faults:
                 note(one_line(str(fault)))
@@ -135,8 +136,8 @@ class Session:
             try:
                 asyncio.run(require_unchanged(runbook, stored, self._input))
             except ReplayMismatch as error:
-                said = str(error).partition(" Put it back")[0]
-                raise ReplayMismatch(f"{said} Nothing was run. {_LENIENT}") from None
+                change = str(error).partition(" Put it back")[0]
+                raise ReplayMismatch(f"{change} Nothing was run. {_LENIENT}") from None
         return runbook
 
     async def _execute(self, runbook: Runbook) -> Trace[Any]:

@@ -1,5 +1,6 @@
 """A step's `args` against its handler's type: what is written, before the run, and all of them when resolved."""
 
+import itertools
 import re
 import types
 import typing
@@ -37,6 +38,10 @@ def checked(handler: Handler, node: Node, faults: Faults) -> dict[str, Any]:
         _convert(node, args, handler.args, handler.name, faults)
     if handler.name.startswith("shell::") and isinstance(args.get("cmd"), Template):
         _bind(args, fields["cmd"].line, faults)
+    if handler.name.startswith("shell::") and isinstance(words := args.get("cmd"), list):
+        for option, word in itertools.pairwise(words):
+            for hole in references(word) if script.takes_script(str(words[0]), str(option)) else ():
+                faults.add(hole.line, f"{{{{ {hole.text} }}}} cannot stand {script.SCRIPT_OF_A_SHELL}.")
     if handler.name == "ctrl::assert" and "equals" not in args:
         condition = args.get("condition")
         if isinstance(condition, Template) and not condition.is_whole:

@@ -157,7 +157,9 @@ class _Reader:
         if name and self._plugins is not None:
             near = list(handlers.in_namespace(name.partition("::")[0]))
             every = near or [each for space in handlers.NAMESPACES for each in handlers.in_namespace(space)]
-            spaces = "" if near else f"Handlers begin with one of: {':: '.join(handlers.NAMESPACES)}::"
+            spaces = (
+                "" if near else f"A name is like fs::read, and begins with one of: {', '.join(handlers.NAMESPACES)}."
+            )
             hint = suggest(name, [*every, *self._plugins], spaces)
             self._faults.add(fields.nodes["handler"].line, f"There is no handler `{name}`. {hint}")
 

@@ -14,6 +14,8 @@ _HOLE = "\0"
 _ARITHMETIC = "in arithmetic, where a shell evaluates it. Pass it to `expr` or `[ ]`"
 _REPARSED = "after `{}`, which reads it as code. Pass it to a command as an argument"
 _EVALUATING = {"let": _ARITHMETIC} | {name: _REPARSED.format(name) for name in ("eval", "trap", "alias")}
+_EVALUATING["declare -i"] = "in a declaration with -i, -a or -n, where bash evaluates it. Use a plain variable"
+SCRIPT_OF_A_SHELL = 'in the script of `sh -c`, which reads it as code. Put it after the script, and use "$1"'
 _BEFORE_A_COMMAND = {"if", "then", "elif", "else", "while", "until", "do", "!", "{", "time", "command", "builtin"}
 _WORD_ENDS = " \t\n;&|<>()"
 _DELIMITER = re.compile(r"""(-?)[ \t]*((?:'[^']*'|"[^"]*"|\\.|[^ \t\n;&|<>()'"\\])+)""")
@@ -27,6 +29,10 @@ class _Lost(Exception):
 
 def variable(number: int) -> str:
     return f"CORECRUXCTL_VALUE_{number + 1}"
+
+
+def takes_script(program: str, option: str) -> bool:
+    return bool(re.fullmatch(r"(.*/)?(ba|da|k|z)?sh", program) and re.fullmatch(r"-[a-z]*c", option))
 
 
 def bind(parts: Sequence[str | Reference]) -> tuple[str, list[tuple[Reference, str]]]:
@@ -66,6 +72,8 @@ class _Reader:
         command, last = None, ""
         while letter := self._peek():
             inner = why or _EVALUATING.get(command or "")
+            if takes_script(command or "", last):
+                inner = inner or SCRIPT_OF_A_SHELL
             if "[[" in opened:
                 inner = inner or "inside [[ ]], where a shell may evaluate it. Use [ ]"
             if letter in " \t" or self._sees("\\\n"):
@@ -103,21 +111,22 @@ class _Reader:
                 is_descriptor = word.isdigit() and self._peek() in ("<", ">")
                 if command is None and not (word in _BEFORE_A_COMMAND or is_descriptor or _ASSIGNMENT.match(word)):
                     command = re.sub(r"""["'\\]""", "", word)
+                if command in ("declare", "typeset", "local") and re.fullmatch(r"-\w*[aAin]\w*", word):
+                    command = "declare -i"
                 last = word
         if nested or opened:
             raise _Lost
 
     def _word(self, why: str | None, *, may_assign: bool = False) -> str:
-        start = self.at
-        subscript = "inside [ ] of an array or a pattern, where a shell evaluates it. Move it out"
+        start, brackets = self.at, 0
+        subscript = "inside [ ] of an array or a pattern, where a shell may evaluate it. Quote the brackets"
         while (letter := self._peek()) and letter not in _WORD_ENDS:
             if letter == "[" and may_assign and self.text[start : self.at].isidentifier():
                 self.at += 1
                 self._enclosed("[", "]", subscript)
-            elif self._sees("[" + _HOLE) or self._sees('["' + _HOLE) or self._sees("['" + _HOLE):
-                self.at, why = self.at + 1, why or subscript
             else:
-                self._piece(why, quoted=False)
+                brackets += (letter == "[") - (letter == "]")
+                self._piece(why or (subscript if brackets > 0 else None), quoted=False)
         return self.text[start : self.at]
 
     def _piece(self, why: str | None, *, quoted: bool) -> None:
@@ -153,7 +162,10 @@ class _Reader:
 
     def _enclosed(self, opening: str, closing: str, why: str, *, depth: int = 1, quoted: bool = False) -> None:
         while depth:
-            if quoted and self._take('"'):
+            if quoted and self._sees("'"):
+                # Inside "${ }" it may or may not be a quote, which matters if it would hide the end.
+                self._skip_to(self._closing("""'[^'"}]*'"""), "", why)
+            elif quoted and self._take('"'):
                 while not self._take('"'):
                     self._piece(why, quoted=True)
             else:
