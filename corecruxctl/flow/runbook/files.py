@@ -27,8 +27,12 @@ def read_input(name: str) -> Any:
         given = json.loads(text.lstrip("\ufeff"), object_pairs_hook=_once, parse_float=_finite, parse_constant=_finite)
         return values.to_plain(given, "The input")
     except json.JSONDecodeError as error:
-        problem = f"line {error.lineno}: {error.msg}" if text.strip() else "it is empty"
-        raise UsageError(f"{shown} is not JSON ({problem}). Correct it, and run again.") from None
+        if not text.strip():
+            raise UsageError(f"{shown} is empty. Give it a JSON value, or leave the input out.") from None
+        problem = f"line {error.lineno}: {error.msg}"
+        raise UsageError(
+            f"{shown} is not JSON ({problem}). JSON has no comments, trailing commas or ``` lines."
+        ) from None
     except RecursionError:
         raise UsageError(f"{shown} is nested too deeply. Flatten it.") from None
     except (ValueError, FlowError) as error:

@@ -65,10 +65,12 @@ def _explain(error: yaml.MarkedYAMLError, lines: list[str]) -> tuple[int, str]:
     unclosed = any(words in (error.context or "") for words in ("quoted", "simple key", "flow"))
     mark = (error.context_mark if unclosed else None) or error.problem_mark
     number = min(mark.line, len(lines) - 1) if mark else 0
-    line, hint = lines[number], "Check the indentation, and quote a value that holds `: ` or begins with a symbol."
+    line, hint = lines[number], "Check the indentation, and put quotes around text with punctuation."
     if re.search(r"(^\s*-|^[\s-]*\w+:)\s+\{\{", line):
         return number + 1, _UNQUOTED
-    if "\t" in line or "\xa0" in line:
+    if line.startswith("```"):
+        hint = "Remove the ``` lines around it."
+    elif "\t" in line or "\xa0" in "".join(lines[max(number - 1, 0) : number + 1]):
         hint = "Use plain spaces, not tabs or no-break spaces."
     elif "escape" in (error.problem or ""):
         hint = "Use single quotes around text with backslashes."
