@@ -3,7 +3,7 @@
 _corecruxctl_command() {
     case $1 in
     corecruxctl)
-        commands='start login logout whoami use connect disconnect doctor mcp auth token memory code-health context ingest search corpus repo handoff coord work passport constraint feature engram stream ops verify-store repair-store receipt key tui daemon machine config session compaction-sync hooks compact hold backup restore store sync admin completions'
+        commands='start login logout whoami use connect disconnect doctor mcp auth token memory code-health context ingest search corpus repo handoff coord work passport constraint feature engram stream ops run runs verify-store repair-store receipt key tui daemon machine config session compaction-sync hooks compact hold backup restore store sync admin completions'
         flags='-V --version -h --help'
         valued='' ;;
     'corecruxctl start')
@@ -498,6 +498,30 @@ _corecruxctl_command() {
         commands=''
         flags='--tenant --url --token --json --ca-file --insecure -h --help'
         valued='--tenant --url --token --ca-file' ;;
+    'corecruxctl run')
+        commands=''
+        flags='--dry-run --resume --lenient --keep --approve --approve-all --url --token --tenant --json --ca-file --insecure -h --help'
+        valued='--resume --keep --approve --url --token --tenant --ca-file' ;;
+    'corecruxctl runs')
+        commands='list show rm examples'
+        flags='-h --help'
+        valued='' ;;
+    'corecruxctl runs list')
+        commands=''
+        flags='--limit --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--limit --tenant --url --token --ca-file' ;;
+    'corecruxctl runs show')
+        commands=''
+        flags='--step --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--step --tenant --url --token --ca-file' ;;
+    'corecruxctl runs rm')
+        commands=''
+        flags='--dry-run -y --yes --tenant --url --token --json --ca-file --insecure -h --help'
+        valued='--tenant --url --token --ca-file' ;;
+    'corecruxctl runs examples')
+        commands=''
+        flags='--json -h --help'
+        valued='' ;;
     'corecruxctl verify-store')
         commands=''
         flags='--data-dir --scope --mode --sample-rate --strict --expect-head --expect-key --shard --url --token --json --ca-file --insecure -h --help'
@@ -951,6 +975,14 @@ _corecruxctl_value() {
     'corecruxctl ops health --ca-file') offer=/file ;;
     'corecruxctl ops tokens --ca-file') offer=/file ;;
     'corecruxctl ops holdout --ca-file') offer=/file ;;
+    'corecruxctl run --keep') offer='auto daemon disk' ;;
+    'corecruxctl run --ca-file') offer=/file ;;
+    'corecruxctl run #'0) offer=/file ;;
+    'corecruxctl run #'1) offer='' ;;
+    'corecruxctl runs list --ca-file') offer=/file ;;
+    'corecruxctl runs show --step') offer=/file ;;
+    'corecruxctl runs show --ca-file') offer=/file ;;
+    'corecruxctl runs rm --ca-file') offer=/file ;;
     'corecruxctl verify-store --data-dir') offer=/directory ;;
     'corecruxctl verify-store --scope') offer='recent all' ;;
     'corecruxctl verify-store --mode') offer='sampled full' ;;

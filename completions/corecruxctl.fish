@@ -125,6 +125,12 @@ set -g __corecruxctl_commands \
     'corecruxctl ops health' \
     'corecruxctl ops tokens' \
     'corecruxctl ops holdout' \
+    'corecruxctl run' \
+    'corecruxctl runs' \
+    'corecruxctl runs list' \
+    'corecruxctl runs show' \
+    'corecruxctl runs rm' \
+    'corecruxctl runs examples' \
     'corecruxctl verify-store' \
     'corecruxctl repair-store' \
     'corecruxctl receipt' \
@@ -749,6 +755,27 @@ set -g __corecruxctl_valued \
     'corecruxctl ops holdout --url' \
     'corecruxctl ops holdout --token' \
     'corecruxctl ops holdout --ca-file' \
+    'corecruxctl run --resume' \
+    'corecruxctl run --keep' \
+    'corecruxctl run --approve' \
+    'corecruxctl run --url' \
+    'corecruxctl run --token' \
+    'corecruxctl run --tenant' \
+    'corecruxctl run --ca-file' \
+    'corecruxctl runs list --limit' \
+    'corecruxctl runs list --tenant' \
+    'corecruxctl runs list --url' \
+    'corecruxctl runs list --token' \
+    'corecruxctl runs list --ca-file' \
+    'corecruxctl runs show --step' \
+    'corecruxctl runs show --tenant' \
+    'corecruxctl runs show --url' \
+    'corecruxctl runs show --token' \
+    'corecruxctl runs show --ca-file' \
+    'corecruxctl runs rm --tenant' \
+    'corecruxctl runs rm --url' \
+    'corecruxctl runs rm --token' \
+    'corecruxctl runs rm --ca-file' \
     'corecruxctl verify-store --data-dir' \
     'corecruxctl verify-store --scope' \
     'corecruxctl verify-store --mode' \
@@ -966,6 +993,8 @@ complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a feature -d 
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a engram -d 'Keep the procedures that agents start with.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a stream -d 'Append to event streams, and read them.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a ops -d 'See the daemon\'s errors, health and token use.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a run -d 'Run a runbook, or resume one.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a runs -d 'List runs and show their traces.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a verify-store -d 'Check that the store is whole and untampered.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a repair-store -d 'Salvage a damaged store, and list what was lost.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl' -eq 0" -a receipt -d 'Show, save and verify the signed receipt of a change.'
@@ -2040,6 +2069,52 @@ complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops holdout'" -l token
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops holdout'" -l json -d 'Print the result as JSON.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops holdout'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl ops holdout'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl run'" -l dry-run -d 'Check it and show its steps; run nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl run'" -l resume -x -d 'Go on with this run, with its input and in its folder.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl run'" -l lenient -d 'With --resume: run a finished step again if it has changed.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl run'" -l keep -x -a 'auto daemon disk' -d 'Where a new run\'s checkpoints go. auto is the daemon if one answers.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl run'" -l approve -x -d 'Approve what this step asks, unasked. Repeatable.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl run'" -l approve-all -d 'Approve every request unseen, even a plan that a model wrote.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl run'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl run'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl run'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl run'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl run'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl run'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl run' -eq 0" -F
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl runs' -eq 0" -a list -d 'List your runs, newest first. Without a daemon it lists those on disk.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl runs' -eq 0" -a show -d 'Draw a run\'s steps as a tree, with their statuses, usage and receipts. Secrets are redacted.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl runs' -eq 0" -a rm -d 'Delete runs with their steps. A deleted run cannot be resumed.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl runs' -eq 0" -a examples -d 'List the runbooks that ship with corecruxctl, or print one to save and edit.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl runs list'" -l limit -x -d 'Show at most N runs.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl runs list'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl runs list'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl runs list'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl runs list'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl runs list'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl runs list'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl runs show'" -l step -r -F -d 'Show this step with its output, such as checks/lint.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl runs show'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl runs show'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl runs show'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl runs show'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl runs show'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl runs show'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl runs rm'" -l dry-run -d 'Show what would happen and change nothing.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl runs rm'" -s y -l yes -d 'Go ahead without asking.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl runs rm'" -l tenant -x -d 'Default: your own.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl runs rm'" -l url -x -d 'The daemon. Default: CRUX_HTTP_URL, the current login, localhost.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl runs rm'" -l token -x -d 'Bearer token, or - for stdin. Default: CRUX_AGENT_TOKEN, the login.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl runs rm'" -l json -d 'Print the result as JSON.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl runs rm'" -l ca-file -r -F -d 'Trust this PEM certificate authority.'
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl runs rm'" -l insecure -d 'Allow credentials over plain HTTP to any host.'
+
+complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl runs examples'" -l json -d 'Print the result as JSON.'
 
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl verify-store'" -l data-dir -x -a '(__fish_complete_directories)' -d 'Work on this data directory, not through a daemon.'
 complete -c corecruxctl -n "__corecruxctl_in 'corecruxctl verify-store'" -l scope -x -a 'recent all' -d 'recent checks only the last 10,000 entries.'

@@ -60,7 +60,7 @@ def compact(
         if dry_run and as_json:
             print_json(plan)
         else:
-            _describe(plan, say if dry_run else note)
+            describe_plan(plan, say if dry_run else note)
         if not plan.ok:
             raise CommandError(
                 f"Legal holds cover deleted facts ({', '.join(plan.blocking_holds)}), so nothing was erased. "
@@ -77,13 +77,14 @@ def compact(
     if as_json:
         print_json(result)
         return
-    say(f"Erased {_records(result)} in {result.took_ms / 1000:.1f} s. Receipt: {result.erasure_receipt_record_id}")
+    erased = erased_in_words(result)
+    say(f"Erased {erased} in {result.took_ms / 1000:.1f} s. Receipt: {result.erasure_receipt_record_id}")
     if result.legal_hold_overridden:
         say("That receipt lists every held record; save it with `corecruxctl receipt show ID --out FILE`.")
     _warn_of_copies(result, say)
 
 
-def _records(result: "Compaction") -> str:
+def erased_in_words(result: "Compaction") -> str:
     nouns = {"facts": "deleted fact version", "session states": "old session state", "credentials": "ended credential"}
     nouns |= {f"{thing} versions": f"deleted {thing} version" for thing in ("entity", "edge", "kind")}
     nouns |= {"repository records": "old repository record", "code graph files": "old file graph"}
@@ -98,8 +99,8 @@ def _records(result: "Compaction") -> str:
     return ", ".join(parts) or "nothing"
 
 
-def _describe(plan: "Compaction", show: Callable[[str], None]) -> None:
-    show(f"To erase: {_records(plan)}.")
+def describe_plan(plan: "Compaction", show: Callable[[str], None]) -> None:
+    show(f"To erase: {erased_in_words(plan)}.")
     show(f"To keep:  {plural(plan.facts_retained, 'fact version')}, playbooks and history included.")
     spared = plan.retention_spared
     if plan.retention_marked or spared.pinned or spared.held or spared.private:

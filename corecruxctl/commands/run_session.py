@@ -154,7 +154,8 @@ class Session:
     async def _ask(self, event: Event) -> bool | None:
         # A runbook's step holds the approval that it asks for, so it is known by either path.
         names = (event.step.parent or event.step.path, event.step.path)
-        if self._request.approve_all or any(name in self._request.approve for name in names):
+        named = any(name in self._request.approve for name in names)
+        if self._request.approve_all or (named and self._could_be_known(event)):
             _tell(f"  approved by flag: {names[0]}")
             return True
         shown = dataclasses.replace(event, reason=f"{names[0]} needs approval.")
@@ -167,6 +168,13 @@ class Session:
             for line in "\n".join(run_views.as_text(part) for part in parts if part).splitlines():
                 _tell(f"  | {line}")
         return answer
+
+    def _could_be_known(self, event: Event) -> bool:
+        """Naming a step approves a model's plan only once an earlier run has shown that very text."""
+        if not (isinstance(event.value, dict) and event.value.get("kind") == "plan"):
+            return True
+        shown = [(step.path, step.fingerprint) for step in (self._stored.steps if self._stored else ())]
+        return (event.step.path, event.step.fingerprint) in shown
 
     def _report(self, step: Step) -> None:
         status = "replayed" if step.replayed else step.status
@@ -184,12 +192,16 @@ class Session:
             run_views.show_trace(shown)
 
     def _failure(self, trace: Trace[Any]) -> Exception:
+        from corecruxd.wire.runs import TAKEN_OVER
+
         if self._unanswered:
             flags = " --approve " + shlex.quote(self._unanswered[0])
             return CommandError(f"The run waits for approval. {self._how_to_resume(flags)}")
         failure = CommandError(f"The run failed. {self._how_to_resume()}")
         cause: BaseException | None = trace.__dict__.get("exception")
         while cause:
+            if getattr(cause, "code", None) == TAKEN_OVER:
+                return CommandError("The run goes on elsewhere. `corecruxctl runs show` follows it.")
             if isinstance(cause, Unreachable | NotAuthorised):
                 failure.exit_code = cause.exit_code
             cause = cause.__cause__

@@ -43,8 +43,6 @@ def usage_of(trace: "Trace[Any]") -> "Usage":
 def status_of(step: "Step", run_status: str) -> str:
     if step.rejected:
         return "rejected"
-    if run_status == "waiting" and step.status == "failed" and "needs approval" in (step.error or ""):
-        return "waiting"
     return "interrupted" if step.status == "running" and run_status != "running" else step.status
 
 

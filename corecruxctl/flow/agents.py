@@ -10,7 +10,7 @@ from corecruxctl.flow import values
 from corecruxctl.flow.budget import Budget, Meter
 from corecruxctl.flow.context import Context
 from corecruxctl.flow.engine import SCOPE, Observer, Run, Scope
-from corecruxctl.flow.errors import ApprovalRequired, FlowError, describe
+from corecruxctl.flow.errors import ApprovalRequired, FlowError, code_of, describe
 from corecruxctl.flow.hooks import Hooks
 from corecruxctl.flow.replay import Mode, Replay
 from corecruxctl.flow.spans import span
@@ -100,10 +100,7 @@ class Agent(Generic[T]):
                 raise
             except Exception as error:
                 trace.status = "waiting" if isinstance(error, ApprovalRequired) else "failed"
-                trace.error, trace.error_code = (
-                    describe(error),
-                    error.code if isinstance(error, FlowError) else "FAILED",
-                )
+                trace.error, trace.error_code = describe(error), code_of(error)
                 trace.__dict__["exception"] = error
             finally:
                 SCOPE.reset(token)

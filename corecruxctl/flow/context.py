@@ -81,6 +81,10 @@ class Speculation:
         """Run every arm, and keep the first of the highest score: by default, the most confident."""
         return self._pending(lambda output, step: score(output) if score else step.confidence or 0)
 
+    def pick_best_step(self, score: Callable[[Any, Step], float]) -> Pending[Any]:
+        """As `pick_best_by`, for a score that needs each arm's record as well as its output."""
+        return self._pending(score)
+
     def _pending(self, score: Callable[[Any, Step], float] | None) -> Pending[Any]:
         identity = values.fingerprint(score is None, [(arm.plan.name, arm.plan.fingerprint) for arm in self._arms])
         return Pending(Plan(self._name, "speculate", functools.partial(self._choose, score), identity))

@@ -13,7 +13,16 @@ from msgspec.structs import replace
 
 from corecruxctl.flow import values
 from corecruxctl.flow.budget import Budget, Meter, Usage
-from corecruxctl.flow.errors import BudgetExceeded, Escalated, FlowError, Halt, StepFailed, describe
+from corecruxctl.flow.errors import (
+    ApprovalRequired,
+    BudgetExceeded,
+    Escalated,
+    FlowError,
+    Halt,
+    StepFailed,
+    code_of,
+    describe,
+)
 from corecruxctl.flow.hooks import Escalate, Event, Hook, Hooks, Recovery, Retry, Skip, consult, settled
 from corecruxctl.flow.replay import Replay
 from corecruxctl.flow.spans import span
@@ -140,7 +149,8 @@ class Execution:
                 raise
             except Exception as error:
                 own = isinstance(error, StepFailed) and error.path == step.path
-                step.status, step.error = "failed", describe(error.__cause__ or error) if own else describe(error)
+                step.status = "waiting" if isinstance(error, ApprovalRequired) else "failed"
+                step.error, step.error_code = describe(error.__cause__ or error if own else error), code_of(error)
                 raise
             finally:
                 step.duration_ms = round((time.monotonic() - began) * 1000, 1)
@@ -194,7 +204,7 @@ class Execution:
         while True:
             try:
                 output = await self._attempt(earlier)
-            except _OverBudget as over:
+            except OverBudget as over:
                 choice = await self._consult(self._hooks.on_budget_exceeded, "budget_exceeded", str(over))
                 if choice is None:
                     raise BudgetExceeded(str(over)) from None
@@ -231,7 +241,7 @@ class Execution:
         if step.kind == "step":
             for meter in self._meters:
                 if name := meter.overspent(starting=True):
-                    raise _OverBudget(meter, name)
+                    raise OverBudget(meter, name)
         step.attempts += 1
         step.confidence = None
         inner = self._inner(earlier)
@@ -246,7 +256,7 @@ class Execution:
             if step.kind != "speculate":
                 self._run.replay.require_reached(inner.prefix, inner.names.total())
             if self._meter and not self._meter.excused and (name := self._meter.overspent(starting=False)):
-                raise _OverBudget(self._meter, name)
+                raise OverBudget(self._meter, name)
         self._keep(output)
         step.confidence = values.confidence_of(output) if step.confidence is None else step.confidence
         # Through JSON even now, so that a replay cannot behave differently.
@@ -264,7 +274,7 @@ class Execution:
             if not timeout.expired():
                 raise
             if meter:
-                raise _OverBudget(meter, "duration_ms") from None
+                raise OverBudget(meter, "duration_ms") from None
             raise FlowError(f"It took longer than its timeout of {milliseconds:g} ms.") from None
 
     async def _doubt(self, output: Any) -> Recovery | None:
@@ -295,7 +305,9 @@ class Execution:
         self.step.output, self.step.output_type = values.to_plain(output, "Its output"), values.type_name(output)
 
 
-class _OverBudget(Exception):
+class OverBudget(Exception):
+    """Raised in a step, it goes to the hook for budgets."""
+
     def __init__(self, meter: Meter, name: str) -> None:
         super().__init__(meter.explain(name))
         self.meter = meter

@@ -47,6 +47,10 @@ class CheckpointFailed(Halt):
     code = "CHECKPOINT_FAILED"
 
 
+def code_of(error: BaseException) -> str:
+    return error.code if isinstance(error, FlowError) else "FAILED"
+
+
 def describe(error: BaseException) -> str:
     text = str(error)[:4000].encode(errors="replace").decode()
     return text if isinstance(error, CommandError) else f"{type(error).__name__}: {text}".removesuffix(": ")

@@ -18,7 +18,7 @@ U = TypeVar("U")
 FORMAT = 1
 
 Kind = Literal["step", "approval", "group", "pipe", "join_all", "speculate", "route", "delegate"]
-StepStatus = Literal["running", "ok", "substituted", "skipped", "failed", "cancelled"]
+StepStatus = Literal["running", "ok", "substituted", "skipped", "waiting", "failed", "cancelled"]
 Status = Literal["pending", "running", "waiting", "ok", "failed", "cancelled"]
 
 
@@ -43,6 +43,7 @@ class Step(msgspec.Struct, kw_only=True):
     output: Any = None
     output_type: str | None = None
     error: str | None = None
+    error_code: str | None = None
     confidence: float | None = None
     attempts: int = 0
     # Includes the steps inside it.

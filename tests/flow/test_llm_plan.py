@@ -53,7 +53,9 @@ def test_a_plan_is_only_written_unless_asked(server, go, out):
 
 
 @pytest.mark.parametrize(
-    ("approval", "status"), [(None, "waiting"), (lambda event: False, "failed"), (Skip(), "ok")], ids=str
+    ("approval", "status"),
+    [(None, "waiting"), (lambda event: False, "failed"), (Skip(), "ok")],
+    ids=["nobody", "no", "skip"],
 )
 def test_nothing_runs_without_approval(server, go, out, approval, status):
     server.will(Says(writing("one")))
@@ -140,3 +142,15 @@ def test_the_command_waits_for_approval_and_stores_no_key(server, machine):
     assert json.loads(done.stdout)["status"] == "waiting" and not (machine.home / "out.txt").exists()
     stored = b"".join(path.read_bytes() for path in machine.home.rglob("*") if path.is_file())
     assert b"pipeline: note" in stored and KEY.encode() not in stored
+
+
+def test_naming_the_step_approves_only_a_plan_that_was_shown(server, machine):
+    server.will(Says(writing("one")))
+    (machine.home / "plan.crux").write_text(planning())
+    command = ("run", "plan.crux", "--approve", "plan", "--json")
+    first = machine.ctl(*command, env=server.variables, expect=1)
+    waiting = json.loads(first.stdout)
+    assert "fs::write" in first.stderr and not (machine.home / "out.txt").exists()
+    assert [step["status"] for step in waiting["steps"]] == ["waiting", "ok", "waiting"]
+    machine.ctl(*command, "--resume", waiting["id"], env=server.variables)
+    assert (machine.home / "out.txt").read_text() == "one"

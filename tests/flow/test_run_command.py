@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from tests.flow.test_processes import alive
+from tests.support.credentials import HS256, MEMORY, bearer, mint
 from tests.support.machine import wait_until
 
 # Each step notes that it ran. `cat` ends once the runner has finished starting the command.
@@ -151,3 +152,20 @@ def test_nothing_runs_or_is_stored_after_a_dry_run_a_fault_or_without_a_needed_d
     assert [fault["line"] for fault in json.loads(done.stdout)["faults"]] == [2] and "a.crux, line 2: " in done.stderr
     assert "needs the daemon" in machine.ctl("run", file, "-", stdin='{"x": 1}', expect=3).stderr
     assert list(machine.home.iterdir()) == [file]
+
+
+def test_a_script_runs_with_a_token_and_a_run_taken_over_is_not_offered_back(machine):
+    daemon, token = machine.serve(**HS256), mint("ci", MEMORY, "acme")
+    steps = "steps:\n  - {step: note, handler: crux::store_fact, args: {entity: e, key: k, value: v}}\n"
+    (machine.home / "note.crux").write_text(steps)
+    flags = ("--url", daemon.url, "--token")
+    assert machine.ctl_json("run", "note.crux", *flags, token)["steps"][0]["receipt_id"]
+    assert daemon.http.get("/v1/facts", headers=bearer(token)).json()["facts"][0]["tenant_hash"] == "acme"
+    machine.ctl("run", "note.crux", *flags, "wrong", expect=4)
+
+    api = f'curl -sf -H "Authorization: Bearer $T" {daemon.url}/v1/runs'
+    claim = f"""{api}/$({api} | jq -r '.runs[0].run_id')/claim -d '{{"runner": "elsewhere"}}'"""
+    step = {"step": "claim", "handler": "shell::capture", "args": {"cmd": claim}}
+    (machine.home / "taken.crux").write_text(json.dumps({"steps": [step]}))
+    said = machine.ctl("run", "taken.crux", *flags, token, env={"T": token}, expect=1).stderr
+    assert "goes on elsewhere" in said and "--resume" not in said

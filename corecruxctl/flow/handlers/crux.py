@@ -277,7 +277,7 @@ class Compact(Args, kw_only=True):
 async def compact(call: Call, args: Compact) -> Any:
     """Erase deleted records for good, once the plan is approved. A legal hold on a deleted fact fails the step."""
     from corecruxctl.client import actions
-    from corecruxctl.commands.compact import _describe, _records
+    from corecruxctl.commands.compact import describe_plan, erased_in_words
 
     params = erasure.CompactParams(
         reason=args.reason,
@@ -296,8 +296,8 @@ async def compact(call: Call, args: Compact) -> Any:
         return _compacted(plan)
     if args.ask:
         lines = [f"Reason:   {args.reason}"]
-        _describe(plan, lines.append)
-        summary = f"Compact the store at {url}, erasing {_records(plan)}. It cannot be undone."
+        describe_plan(plan, lines.append)
+        summary = f"Compact the store at {url}, erasing {erased_in_words(plan)}. It cannot be undone."
         asking = call.x.approve("approve", {"kind": "compact", "summary": summary, "text": "\n".join(lines)})
         # The counts move with every checkpoint, so a resume knows the approval by what was asked for.
         if not await Pending(dataclasses.replace(asking.plan, fingerprint=fingerprint(url, params))):

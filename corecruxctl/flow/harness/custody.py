@@ -8,6 +8,7 @@ from corecruxctl import output
 from corecruxctl.errors import CommandError
 from corecruxctl.flow.containers import Engine
 from corecruxctl.flow.engine import SCOPE, Run, uninterrupted
+from corecruxctl.flow.errors import ReplayMismatch
 from corecruxctl.flow.trace import Step, attempt_path
 
 
@@ -79,9 +80,8 @@ class Custody:
 
 
 def _is_paused(step: Step) -> bool:
-    """Waiting for approval, or refused by a strict replay: recorded as failed, but meant to be resumed."""
-    endings = ("nobody gave it.", "to run what has changed.", "to run that step again.")
-    return step.status == "failed" and (step.error or "").endswith(endings)
+    """Meant to be resumed."""
+    return step.status == "waiting" or step.error_code == ReplayMismatch.code
 
 
 def _abandons(step: Step, owner: Step | None) -> bool:

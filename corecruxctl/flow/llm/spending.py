@@ -2,7 +2,7 @@
 
 from corecruxctl.errors import UsageError
 from corecruxctl.flow.context import Context
-from corecruxctl.flow.engine import SCOPE, _OverBudget
+from corecruxctl.flow.engine import SCOPE, OverBudget
 from corecruxctl.flow.llm.messages import Price, Request
 
 _BYTES_PER_TOKEN, _TOKENS_PER_MESSAGE = 3, 8
@@ -39,6 +39,6 @@ def affordable(x: Context, request: Request, price: Price | None) -> int:
 def _no_room(name: str, left: float, needed: float) -> Exception:
     """The engine's own signal, so that the hook for an exceeded budget is asked."""
     meter = min((each for each in SCOPE.get().meters if each.left(name) is not None), key=lambda m: m.left(name) or 0)
-    error = _OverBudget(meter, name)
+    error = OverBudget(meter, name)
     error.args = (f"{meter.owner} has {left:g} {name} left, and the prompt needs about {needed:g}. Raise its budget.",)
     return error

@@ -97,8 +97,9 @@ class Runner:
 
     def _speculate(self, item: Item, given: Any) -> Pending[Any]:
         race = self._x.speculate(item.name, [self._pending(arm, given) for arm in item.children])
-        # Not `pick_best_by`, whose function does not see a confidence that a handler set beside its output.
-        return race.first_ok() if item.mode == "first_ok" else race._pending(functools.partial(_score, item.score))
+        return (
+            race.first_ok() if item.mode == "first_ok" else race.pick_best_step(functools.partial(_score, item.score))
+        )
 
     def _route_on_confidence(self, item: Item, given: Any) -> Pending[Any]:
         confidence = _number(resolved(item.value, self._lookup), "Its `value`")
