@@ -84,19 +84,7 @@ def _text(text: str, limit: int = wire.LONGEST_TEXT) -> str:
 
 
 def findings_of(request: wire.Push) -> list[wire.Finding]:
-    findings = (
-        wire.Finding(
-            kind=each.kind,
-            file=each.file,
-            line=each.line,
-            message=each.message,
-            tool=run.tool,
-            commit_sha=request.commit_sha,
-            rule=each.rule,
-        )
-        for run in request.runs
-        for each in run.findings
-    )
+    findings = (wire.Finding.of(each, run.tool, request.commit_sha) for run in request.runs for each in run.findings)
     return sorted(findings, key=wire.Finding.order)
 
 

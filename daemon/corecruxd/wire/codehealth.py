@@ -58,6 +58,18 @@ class Finding(Message, kw_only=True, omit_defaults=False):
     commit_sha: str = "unknown"
     rule: str = ""
 
+    @classmethod
+    def of(cls, reported: Reported, tool: str, commit_sha: str) -> "Finding":
+        return cls(
+            kind=reported.kind,
+            file=reported.file,
+            line=reported.line,
+            message=reported.message,
+            tool=tool,
+            commit_sha=commit_sha,
+            rule=reported.rule,
+        )
+
     def place(self) -> str:
         return f"{self.file}:{self.line}" if self.line else self.file
 

@@ -97,15 +97,7 @@ async def _reported_by_identity(request: Push) -> dict[str, list[Seen]]:
     groups: defaultdict[str, list[Seen]] = defaultdict(list)
     for run in request.runs:
         for each in run.findings:
-            finding = Finding(
-                kind=each.kind,
-                file=each.file,
-                line=each.line,
-                message=each.message,
-                tool=run.tool,
-                commit_sha=request.commit_sha,
-                rule=each.rule,
-            )
+            finding = Finding.of(each, run.tool, request.commit_sha)
             marks = (run.tool, each.rule, each.file, " ".join((each.source or each.message).split()))
             identity = stored.key_prefix(each.kind, each.file) + blake3(msgspec.json.encode(marks)).hexdigest(6)
             groups[identity].append(Seen(finding, each))
