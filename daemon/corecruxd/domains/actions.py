@@ -16,6 +16,7 @@ from corecruxd.core.jobs import Job, JobType
 from corecruxd.core.operations import Domain, Operations
 from corecruxd.core.replica import Replica
 from corecruxd.core.store import Store
+from corecruxd.core.tasks import Tasks
 from corecruxd.core.text import check_name, check_short, shorten
 from corecruxd.journal.commit import now_micros
 from corecruxd.journal.entry import Entry, new_id
@@ -40,26 +41,22 @@ class Running(View):
 
     def __init__(self, db: sqlite3.Connection, directory: Path, settings: Settings) -> None:
         self.actions: dict[str, tuple[wire.Action, Job]] = {}
-        self.tasks: set[asyncio.Task[None]] = set()
-        self._telling: set[asyncio.Task[None]] = set()
+        self.tasks = Tasks()
+        self._telling = Tasks()
 
     def start(self, action: wire.Action, kind: JobType, job: Job, params: msgspec.Struct) -> None:
         ended = [name for name, (other, _) in self.actions.items() if other.finished_at_unix_ms]
         for name in ended[:-_MOST_REMEMBERED]:
             del self.actions[name]
         self.actions[action.action_id] = (action, job)
-        task = asyncio.create_task(self._run(action, kind, job, params))
-        self.tasks.add(task)
-        task.add_done_callback(self.tasks.discard)
+        self.tasks.spawn(self._run(action, kind, job, params))
 
     async def _run(self, action: wire.Action, kind: JobType, job: Job, params: msgspec.Struct) -> None:
         action.status, action.started_at_unix_ms = "running", now_micros() // 1000
         ended = msgspec.structs.replace(action, status="failed")
         over = asyncio.Event()
         if isinstance(job.store, Replica):
-            telling = asyncio.create_task(self._tell_others(job.store, action.action_id, over))
-            self._telling.add(telling)
-            telling.add_done_callback(self._telling.discard)
+            self._telling.spawn(self._tell_others(job.store, action.action_id, over))
         try:
             if not kind.read_only:
                 await _record(job, action)
@@ -106,10 +103,7 @@ class Running(View):
                     await over.wait()
 
     async def close(self) -> None:
-        tasks = self.tasks | self._telling
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await asyncio.gather(self.tasks.close(), self._telling.close())
 
 
 def _note(action_id: str) -> str:

@@ -19,6 +19,7 @@ from blake3 import blake3
 from corecruxd.core.fold import View
 from corecruxd.core.purge import off_loop, query_aside
 from corecruxd.core.store import Store
+from corecruxd.core.tasks import Tasks
 from corecruxd.domains.meaning.view import has_model
 from corecruxd.files import sync_directory, write_atomically
 from corecruxd.journal.chain import Position
@@ -139,7 +140,7 @@ class DocumentIndex(View):
         self._open: dict[str, TenantIndex] = {}
         self._behind: set[str] = set()
         self._turn = asyncio.Lock()
-        self._tasks: set[asyncio.Task[None]] = set()
+        self.tasks = Tasks()
 
     async def of(self, store: Store, tenant: str) -> TenantIndex:
         """For searching. It does not wait for an ingest that has not been acknowledged."""
@@ -153,17 +154,11 @@ class DocumentIndex(View):
 
     async def catch_up(self, store: Store, tenant: str) -> None:
         try:
-            await asyncio.shield(self.spawn(self._catch_up(store, tenant, store.journal.position.seq)))
+            await asyncio.shield(self.tasks.spawn(self._catch_up(store, tenant, store.journal.position.seq)))
         except (OSError, ValueError) as error:
             self._behind.add(tenant)
             logger.error("Cannot update the document index", exc_info=error)
             raise Problem(503, "The documents are stored, but their index cannot be written. Check the disk.") from None
-
-    def spawn(self, work: Awaitable[None]) -> asyncio.Task[None]:
-        task: asyncio.Task[None] = asyncio.ensure_future(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-        return task
 
     async def _catch_up(self, store: Store, tenant: str, seq: int) -> None:
         async with self._turn:
@@ -192,7 +187,7 @@ class DocumentIndex(View):
         return TenantIndex(home, _Mark(new_id("i", 4), 0, False), self._by_id)
 
     def purge(self, store: Store) -> Awaitable[None] | None:
-        return asyncio.shield(self.spawn(self._rebuild(store))) if self._directory.exists() else None
+        return asyncio.shield(self.tasks.spawn(self._rebuild(store))) if self._directory.exists() else None
 
     async def _rebuild(self, store: Store) -> None:
         """tantivy keeps deleted terms in its files until it merges, and cannot be told to, so it is built afresh."""
@@ -220,9 +215,7 @@ class DocumentIndex(View):
         sync_directory(self._directory)
 
     async def close(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self.tasks.close()
 
 
 def _has_deletions(folder: Path) -> bool:
@@ -238,4 +231,4 @@ async def open_all(store: Store) -> None:
             with contextlib.suppress(Problem):
                 await view.catch_up(store, tenant)
 
-    view.spawn(warm())
+    view.tasks.spawn(warm())

@@ -17,6 +17,7 @@ import numpy as np
 from corecruxd.core.fold import View
 from corecruxd.core.purge import off_loop
 from corecruxd.core.store import Store
+from corecruxd.core.tasks import Tasks
 from corecruxd.domains.meaning.embedder import (
     Batch,
     Embedder,
@@ -93,7 +94,7 @@ class Meaning(View):
         self._complete_at: dict[str, object] = {}
         self._files = asyncio.Lock()
         self._settled = asyncio.Event()
-        self._tasks: set[asyncio.Task[None]] = set()
+        self.tasks = Tasks()
 
     def held(self, lane: str) -> Ids:
         shelf = self._shelves.get(lane)
@@ -138,7 +139,7 @@ class Meaning(View):
         self.epoch += 1
         if not (self.on or self._directory.exists()):
             return None
-        return asyncio.shield(self.spawn(self._purge(store)))
+        return asyncio.shield(self.tasks.spawn(self._purge(store)))
 
     async def _purge(self, store: Store) -> None:
         async with self._files:
@@ -151,16 +152,8 @@ class Meaning(View):
                     await off_loop(Shelf(self._path(lane)).remove_files)
             self._complete_at.clear()
 
-    def spawn(self, work: Awaitable[None]) -> asyncio.Task[None]:
-        task: asyncio.Task[None] = asyncio.ensure_future(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-        return task
-
     async def close(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self.tasks.close()
         await self.embedder.close()
 
     async def work(self, store: Store) -> None:
@@ -272,4 +265,4 @@ class _SpaceChanged(EmbedderError):
 
 async def start(store: Store) -> None:
     if (view := store.view(Meaning)).on:
-        view.spawn(view.work(store))
+        view.tasks.spawn(view.work(store))

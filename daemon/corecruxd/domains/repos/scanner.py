@@ -17,6 +17,7 @@ from corecruxd.codescan.sources import ScanError, require_parsers, signature
 from corecruxd.core.call import Pacer, Transaction
 from corecruxd.core.fold import View
 from corecruxd.core.store import Store
+from corecruxd.core.tasks import Tasks
 from corecruxd.domains.repos import table
 from corecruxd.journal.entry import new_id
 from corecruxd.settings import Settings
@@ -68,23 +69,17 @@ class Scanner(View):
     def __init__(self, db: sqlite3.Connection, directory: Path, settings: Settings) -> None:
         self.latest: dict[str, Scan] = {}
         self._turn = asyncio.Lock()
-        self._tasks: set[asyncio.Task[None]] = set()
-
-    def keep(self, task: asyncio.Task[None]) -> None:
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
+        self.tasks = Tasks()
 
     async def close(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self.tasks.close()
 
     def ask(self, store: Store, caller: Caller, stored: table.Stored) -> Scan:
         """A scan that begins after now; one that still waits will do."""
         scan = self.latest.get(stored.subject)
         if scan is None or scan.started:
             scan = self.latest[stored.subject] = Scan()
-            self.keep(asyncio.create_task(self._run(store, caller, stored, scan)))
+            self.tasks.spawn(self._run(store, caller, stored, scan))
         return scan
 
     async def _run(self, store: Store, caller: Caller, stored: table.Stored, scan: Scan) -> None:
@@ -163,4 +158,4 @@ async def _scan(store: Store, caller: Caller, asked: table.Stored, scan: Scan) -
 async def start(store: Store) -> None:
     if store.settings.repo_watch:
         scanner = store.view(Scanner)
-        scanner.keep(asyncio.create_task(scanner.watch(store)))
+        scanner.tasks.spawn(scanner.watch(store))

@@ -4,12 +4,11 @@ import asyncio
 import logging
 import random
 import sqlite3
-from collections.abc import Coroutine
 from pathlib import Path
-from typing import Any
 
 from corecruxd.core.fold import View
 from corecruxd.core.store import Store
+from corecruxd.core.tasks import Tasks
 from corecruxd.domains.sync import progress
 from corecruxd.domains.sync.exchange import Exchange
 from corecruxd.domains.sync.progress import Trouble
@@ -42,7 +41,7 @@ class Runner(View):
         self.runs: dict[str, tuple[wire.Run, asyncio.Task[None]]] = {}
         self._remote = Remote(settings)
         self._turn = asyncio.Lock()
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = Tasks()
 
     @property
     def trouble(self) -> Trouble | None:
@@ -65,7 +64,7 @@ class Runner(View):
 
     def begin_background(self, store: Store) -> None:
         if self.configured and self._settings.sync_enabled:
-            self._spawn(self._keep_syncing(store))
+            self._tasks.spawn(self._keep_syncing(store))
 
     def start(self, store: Store, request: wire.Start) -> str:
         if sum(not run.finished for run, _ in self.runs.values()) >= _KEPT_RUNS:
@@ -73,7 +72,8 @@ class Runner(View):
         for run_id in [run_id for run_id, (run, _) in self.runs.items() if run.finished][:-_KEPT_RUNS]:
             del self.runs[run_id]
         exchange = Exchange(store, self._remote, self.state)
-        self.runs[exchange.run.run_id] = (exchange.run, self._spawn(self._perform(exchange, request, asked=True)))
+        task = self._tasks.spawn(self._perform(exchange, request, asked=True))
+        self.runs[exchange.run.run_id] = (exchange.run, task)
         return exchange.run.run_id
 
     async def check(self, store: Store) -> wire.Welcome | None:
@@ -98,16 +98,8 @@ class Runner(View):
         return welcome
 
     async def close(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self._tasks.close()
         await self._remote.close()
-
-    def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-        return task
 
     async def _keep_syncing(self, store: Store) -> None:
         failures = 0
