@@ -1,4 +1,4 @@
-from tests.support.machine import REPO, wait_until
+from tests.support.machine import REPO
 
 ON = {
     f"CORECRUXD_{name}": "1" for name in ("AUTO_CAPTURE", "CONTEXT_SURFACE", "FEATURE_ENGRAM_MCP", "FEATURE_LEGAL_HOLD")
@@ -33,10 +33,3 @@ def consolidate(daemon, entity, key, value, facts, expect=200, **fields):
 
 def undo(daemon, done, expect=200):
     return post(daemon, f"{REVIEW}/consolidations/undo", expect, consolidation_id=done["receipt"]["consolidation_id"])
-
-
-def compact(daemon):
-    started = daemon.http.post("/v1/admin/actions", json={"actionType": "compact-facts", "reason": "test"})
-    path = f"/v1/admin/actions/{started.json()['action']['actionId']}"
-    wait_until(lambda: daemon.get(path).get("finishedAtUnixMs"), "the compaction")
-    assert daemon.get(path)["status"] == "succeeded"

@@ -6,7 +6,8 @@ import subprocess
 
 import pytest
 
-from tests.assisted.support import NOTES, ON, compact, consolidate, current, decide, extract, post, undo
+from tests.assisted.support import NOTES, ON, consolidate, current, decide, extract, post, undo
+from tests.support.actions import compact
 from tests.support.credentials import ADMIN, HS256, MEMORY, bearer, mint
 from tests.support.machine import BIN, REPO
 

@@ -7,8 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.support.actions import compact
 from tests.support.credentials import HS256, MEMORY, bearer, mint
-from tests.support.machine import Machine, wait_until
+from tests.support.machine import Machine
 from tests.support.writers import Writers, stored_values
 
 TEAM = {**HS256, "CORECRUXD_FEATURE_LEGAL_HOLD": "1"}
@@ -31,13 +32,6 @@ def call(daemon, method, path, body=None):
     response = daemon.http.request(method, path, json=body)
     assert response.is_success, response.text
     return response.json()
-
-
-def compact(daemon):
-    request = {"actionType": "compact-facts", "reason": "a test"}
-    path = "/v1/admin/actions/" + call(daemon, "POST", "/v1/admin/actions", request)["action"]["actionId"]
-    wait_until(lambda: daemon.get(path)["status"] in ("succeeded", "failed"), "the compaction")
-    assert daemon.get(path)["status"] == "succeeded", daemon.get(path)
 
 
 def files_with(folder, text):

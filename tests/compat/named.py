@@ -45,7 +45,7 @@ ROUTES = [
     ("GET /v1/replay/exports/receipts/{receipt}", None, {"_": "signature"}),
     ("POST /v1/legal-holds", {"tenant_id": "default", "reason": "audit"}, {"hold": r'"hold_id":"([^"]+)'}),
     ("DELETE /v1/legal-holds/{hold}", None, {"_": "released"}),
-    ("POST /v1/admin/actions", {"actionType": "compact-facts", "reason": "tidy"}, {"_": "actionId"}),
+    ("POST /v1/admin/actions", {"actionType": "compact-facts", "reason": "tidy"}, {"action": r'"actionId":"([^"]+)'}),
     ("GET /v1/console/infra/summary", None, {"_": "machines"}),
     ("GET /v1/engrams", None, {"_": "prompt_hash"}),
     ("POST /v1/memory/session-init", {}, {"_": "session_procedure"}),

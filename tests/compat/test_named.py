@@ -8,6 +8,7 @@ import pytest
 
 from corecruxd.settings import Settings, variable_of
 from tests.compat import named
+from tests.support.actions import ended
 from tests.support.credentials import HS256, bearer, mint
 from tests.support.machine import REPO
 
@@ -48,6 +49,9 @@ def test_every_named_route_and_tool_works(machine):
             found = re.search(filled(pattern, known), text)
             faults += [] if succeeded and found else [f"{name}: {text[:400]}"]
             known[label] = found[found.lastindex or 0] if found else "missing"
+        # A compaction also erases the recent searches that get_gaps is asked for later.
+        if "action" in expected:
+            assert ended(daemon, known["action"])["status"] == "succeeded"
     assert not faults, "\n".join(faults)
 
 

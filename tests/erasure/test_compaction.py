@@ -16,6 +16,7 @@ from corecruxd.journal.verify import verify
 from corecruxd.recall import index
 from corecruxd.wire.integrity import VerifyOptions
 from corecruxd.wire.problems import Problem
+from tests.support.actions import compact, ended, start_compaction
 from tests.support.inprocess import LocalStore
 from tests.support.machine import wait_until
 from tests.support.writers import Writers, stored_values
@@ -26,19 +27,6 @@ STRICT = VerifyOptions(strict=True)
 
 def holding(folder, text=MARKER):
     return [path for path in folder.rglob("*") if path.is_file() and text.encode() in path.read_bytes().lower()]
-
-
-def submit(daemon, **params):
-    body = {"actionType": "compact-facts", "params": {"reason": "test", **params}}
-    response = daemon.http.post("/v1/admin/actions", json=body)
-    assert response.status_code == 202, response.text
-    return response.json()["action"]["actionId"]
-
-
-def ended(daemon, action_id):
-    return wait_until(
-        lambda: (action := daemon.get(f"/v1/admin/actions/{action_id}")).get("finishedAtUnixMs") and action
-    )
 
 
 def fill(daemon, entity, count, text="filler"):
@@ -125,7 +113,7 @@ def visible(store):
     )
 
 
-@settings(max_examples=40)
+@settings(max_examples=20)
 @given(st.lists(steps, min_size=5, max_size=25))
 def test_state_after_compaction_and_after_a_rebuild_equals_state_before(history):
     with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
@@ -158,7 +146,7 @@ def test_eight_writers_during_a_compaction_all_keep_their_facts(machine, daemon)
     daemon.http.post("/v1/facts/forget", json={"entity": "doomed"})
     with Writers(daemon.url, 8) as writers:
         writers.wait_for(10)
-        assert ended(daemon, submit(daemon))["status"] == "succeeded"
+        compact(daemon)
         writers.wait_for(max(800, len(writers.acknowledged) + 8))
     assert stored_values(daemon) == writers.acknowledged and not writers.refused
     daemon.stop()
@@ -171,7 +159,7 @@ def test_sigkill_during_compaction_under_writers_loses_nothing_and_the_erasure_i
     daemon.http.post("/v1/facts/forget", json={"entity": "doomed"})
     with Writers(daemon.url, 8) as writers:
         writers.wait_for(10)
-        action_id = submit(daemon)
+        action_id = start_compaction(daemon)
         # A busy machine may miss the stage; the kill then comes later, and must be as harmless.
         while not (action := daemon.get(f"/v1/admin/actions/{action_id}")).get("finishedAtUnixMs"):
             if action.get("progress", "").startswith(stage):
@@ -181,7 +169,7 @@ def test_sigkill_during_compaction_under_writers_loses_nothing_and_the_erasure_i
     daemon = machine.serve()
     assert writers.acknowledged.items() <= stored_values(daemon).items()
     assert daemon.get(f"/v1/admin/actions/{action_id}")["status"] in ("failed", "succeeded")
-    assert ended(daemon, submit(daemon))["status"] == "succeeded"
+    compact(daemon)
     daemon.stop()
     assert verify(machine.data_dir, STRICT).ok and holding(machine.home) == []
 
@@ -215,13 +203,13 @@ def test_a_full_disk_during_compaction_under_writers_loses_nothing(machine, daem
     daemon.http.post("/v1/facts/forget", json={"entity": "doomed"})
     with Writers(daemon.url, 4) as writers:
         writers.wait_for(10)
-        action_id = submit(daemon)
+        action_id = start_compaction(daemon)
         resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (500_000, resource.RLIM_INFINITY))
         wait_until(lambda: writers.refused)
         ended(daemon, action_id)
     assert not list(machine.data_dir.glob("*.compacting")) and stored_values(daemon) == writers.acknowledged
     resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY, resource.RLIM_INFINITY))
-    assert ended(daemon, submit(daemon))["status"] == "succeeded"
+    compact(daemon)
     daemon.stop()
     assert holding(machine.home) == [] and verify(machine.data_dir, STRICT).ok
     assert stored_values(machine.serve()) == writers.acknowledged

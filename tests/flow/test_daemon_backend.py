@@ -16,7 +16,8 @@ from corecruxctl.flow import DiskBackend, Step, TaskRegistry, Trace, agent, daem
 from corecruxctl.flow.daemon_backend import DaemonBackend
 from corecruxd.core import derived
 from corecruxd.wire import runs as wire
-from tests.postgres.support import MARKER, holding, run_action
+from tests.postgres.support import MARKER, holding
+from tests.support.actions import compact
 from tests.support.credentials import HS256, mint
 from tests.support.inprocess import LocalStore
 from tests.support.machine import REPO
@@ -160,7 +161,7 @@ def test_replaced_and_deleted_records_are_erased_and_the_rest_is_rebuilt(machine
     backend.delete(gone.id)
     before = backend.load(kept.id)
     assert [step.path for step in before.steps] == ["first", "last"] and holding(machine.home)
-    assert run_action(daemon, daemon, "compact-facts", reason="a test")["status"] == "succeeded"
+    compact(daemon)
     assert holding(machine.home) == [] and backend.load(kept.id) == before
     served = [[daemon.get(f"/v1/runs/{kept.id}{part}") for part in ("", "/steps")]]
     daemon.stop()

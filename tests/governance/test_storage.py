@@ -9,7 +9,8 @@ from corecruxd.auth.caller import LOCAL_OPERATOR, signed_in
 from corecruxd.core import derived
 from corecruxd.domains.work import in_flight
 from tests.governance.support import ok
-from tests.postgres.support import MARKER, holding, run_action
+from tests.postgres.support import MARKER, holding
+from tests.support.actions import compact
 from tests.support.inprocess import LocalStore
 from tests.support.machine import Machine
 
@@ -61,10 +62,10 @@ def test_deleted_and_replaced_text_is_erased_unless_held_and_the_rest_rebuilds_t
         ok(daemon.http.delete(path))
     before = visible(daemon)
     hold = ok(daemon.http.post("/v1/legal-holds", json={"reason": "audit"}))["hold"]["hold_id"]
-    assert run_action(daemon, daemon, "compact-facts", reason="test")["status"] == "succeeded"
+    compact(daemon)
     assert holding(machine.home)
     ok(daemon.http.delete(f"/v1/legal-holds/{hold}"))
-    assert run_action(daemon, daemon, "compact-facts", reason="test")["status"] == "succeeded"
+    compact(daemon)
     assert holding(machine.home) == [] and visible(daemon) == before
     assert daemon.get(f"/v1/receipts/{receipt_id}/verification")["attested"]["meta"]["approver_source"]
     daemon.stop()

@@ -4,18 +4,8 @@ import json
 
 from benchmarks.recall_quality import wait_for_vectors
 from tests.meaning.support import files_holding, ingest, keys, names, search, stored_form, vector_of
+from tests.support.actions import compact
 from tests.support.machine import wait_until
-
-
-def compact(daemon):
-    request = {"actionType": "compact-facts", "reason": "test"}
-    action = daemon.http.post("/v1/admin/actions", json=request).raise_for_status().json()["action"]
-
-    def finished():
-        found = daemon.get(f"/v1/admin/actions/{action['actionId']}")
-        return found.get("finishedAtUnixMs") and found
-
-    assert wait_until(finished, "compaction")["status"] == "succeeded"
 
 
 def delete(daemon, fact):

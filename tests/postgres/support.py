@@ -25,12 +25,6 @@ def wait_ready(*daemons):
     wait_until(lambda: all(daemon.http.get("/readyz").is_success for daemon in daemons), "readiness")
 
 
-def run_action(submitter, poller, action_type, **params):
-    submitted = submitter.http.post("/v1/admin/actions", json={"actionType": action_type, "params": params})
-    path = f"/v1/admin/actions/{submitted.json()['action']['actionId']}"
-    return wait_until(lambda: (action := poller.get(path))["status"] in ("succeeded", "failed") and action)
-
-
 class Cutter:
     """A relay to the database that loses the connection at the next COMMIT, before or after passing it on."""
 

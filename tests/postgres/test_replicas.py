@@ -4,7 +4,8 @@ import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.postgres.support import MARKER, holding, put, run_action
+from tests.postgres.support import MARKER, holding, put
+from tests.support.actions import compact, ended, start_compaction, submit
 from tests.support.credentials import HS256, bearer, mint
 from tests.support.machine import wait_until
 from tests.support.postgres import PASSWORD
@@ -58,7 +59,7 @@ def test_replicas_that_start_together_share_one_history(replicas, database):
     c = c.machine.serve()
     assert stored_values(c) == before
     assert c.get(f"/v1/receipts/{fact['receipt_id']}/verification")["signature_valid"]
-    verified = run_action(a, c, "verify-store", strict=True)
+    verified = ended(c, submit(a, "verify-store", strict=True))
     assert (verified["status"], verified["result"]["database"].split("/")[-1]) == ("succeeded", database.name)
     for daemon in (a, b, c):
         daemon.stop()
@@ -106,15 +107,15 @@ def test_erasure_reaches_the_rows_and_every_replica_even_one_that_was_down(repli
     for daemon in (b, down):
         assert search(daemon, MARKER) and daemon.recall(MARKER)["facts"]
     b.http.post("/v1/admin/backup", json={"place": "the vault"}).raise_for_status()
-    assert run_action(down, down, "compact-facts", reason="test", dryRun=True)["status"] == "succeeded"
+    compact(down, dryRun=True)
     down.stop()
     a.http.delete(f"/v1/facts/{doomed['fact_id']}").raise_for_status()
     a.http.delete("/v1/corpora/c").raise_for_status()
 
     hold = b.http.post("/v1/legal-holds", json={"tenant_id": "default", "reason": "case"}).json()["hold"]["hold_id"]
-    assert hold in run_action(a, b, "compact-facts", reason="test")["error"]
+    assert hold in ended(b, start_compaction(a))["error"]
     b.http.delete(f"/v1/legal-holds/{hold}").raise_for_status()
-    result = run_action(a, b, "compact-facts", reason="test")["result"]
+    result = ended(b, start_compaction(a))["result"]
     assert MARKER.encode() not in database.journal()
     assert holding(a.machine.data_dir) == holding(b.machine.data_dir) == [] != holding(down.machine.data_dir)
     named = [copy["place"].split(":")[-1] for copy in result["outOfReach"]]

@@ -6,8 +6,9 @@ import msgspec
 import pytest
 
 from corecruxd.core import derived
-from tests.postgres.support import MARKER, holding, run_action
+from tests.postgres.support import MARKER, holding
 from tests.streams.support import BINARY, append, event
+from tests.support.actions import compact
 from tests.support.inprocess import LocalStore
 from tests.support.machine import REPO
 
@@ -23,11 +24,6 @@ def state_of(store):
 def state(daemon):
     listed = daemon.get("/v1/streams")["streams"]
     return {"streams": listed, "pages": [daemon.get(f"/v1/streams/t/{each['stream_id']}") for each in listed]}
-
-
-def compact(daemon):
-    action = run_action(daemon, daemon, "compact-facts", reason="a test")
-    assert action["status"] == "succeeded", action
 
 
 @pytest.mark.file_log
