@@ -16,7 +16,7 @@ Pointer = tuple[str | int, ...]
 
 _PASSES = 8
 _JSON_START = re.compile(r"\A\ufeff?\s*+(?=[{\[])|```\w*+[ \t]*+\r?\n[ \t]*+(?=[{\[])")
-_JSON_SCALAR = re.compile(r'"(?:[^"\\]|\\.)*+"|[\w.+-]++')
+_JSON_SCALAR = re.compile(r'"(?>(?:[^"\\]++|\\.)*)"|[\w.+-]++')
 _PLAIN_HEADER = re.compile(
     r"accept.*|content-.*|user-agent|host|origin|referer|cache-control|anthropic-beta"
     r"|.*-(?:version|id|region|name|toolsets|readonly|url)",

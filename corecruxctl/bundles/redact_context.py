@@ -11,24 +11,24 @@ from corecruxctl.bundles.redact_shapes import Span
 
 _NAMED = re.compile(
     r"(?<![\w.-])(?P<name>[\w.-]++)(?:"
-    r"(?:\\?[\"'`]\]?|\*\*)?+(?:: (?:str|string)(?= =))?+"
-    r"(?P<sign>[ \t]*+(?::=|:-(?=\S)|=>|=(?!=)|:(?!//|:))(?:\*\*(?= ))?+[ \t]*+)"
+    r"(?>(?:\\?[\"'`]\]?|\*\*)?)(?>(?:: (?:str|string)(?= =))?)"
+    r"(?P<sign>[ \t]*+(?::=|:-(?=\S)|=>|=(?!=)|:(?!//|:))(?>(?:\*\*(?= ))?)[ \t]*+)"
     r"|(?P<comma>\\?[\"'],\s*+)(?=\\?[\"'])"
     r"|(?P<prose>[ \t]++(?:is|was|to|\|)[ \t]++)"
     r"|(?P<tag>>)"
-    r"|(?P<space>[ \t]++(?:\\\r?\n[ \t]*+)?+)"
+    r"|(?P<space>[ \t]++(?>(?:\\\r?\n[ \t]*+)?))"
     r")",
     re.ASCII,
 )
 # Cheap to look for, and part of every name that `hint_of` takes for a secret's.
 _TELLTALE = re.compile("token|secret|pass|key|auth|cred|bearer|pat|pw|cookie|salt|sig|jwt", re.IGNORECASE)
 _QUOTED = re.compile(
-    r'[bfru]?(?:"""([^"]*+)"""|"((?:[^"\\\n]|\\.)*+)"|\'([^\'\n]*+)\'|\\"([^"\\\n]*+)\\"|`([^`\s]*+)`)'
+    r'[bfru]?(?:"""([^"]*+)"""|"((?>(?:[^"\\\n]++|\\.)*))"|\'([^\'\n]*+)\'|\\"([^"\\\n]*+)\\"|`([^`\s]*+)`)'
 )
-_BARE = re.compile(r"(?:(?![;&][\w ]{1,30}+=|\\[nr\"]|</|&&)[^\s\"'`])++")
-_BLOCK = re.compile(r"[|>][+-]?[ \t]*+\r?\n([ \t]++)(\S[^\r\n]*+(?:\r?\n\1[^\r\n]++)*+)")
-_CODE = re.compile(r"[A-Za-z_][\w.?]*+[(\[<]|[A-Za-z_]++(?:\??\.[A-Za-z_][A-Za-z_0-9]*+)++!?$|[(\[{]")
-_IDENTIFIER = re.compile(r"[^\W\d]++(?:[-/][^\W\d]++)*+|\d{1,3}")
+_BARE = re.compile(r"(?>(?:[^\s\"'`;&\\<]++|(?![;&][\w ]{1,30}+=|\\[nr\"]|</|&&)[;&\\<])+)")
+_BLOCK = re.compile(r"[|>][+-]?[ \t]*+\r?\n([ \t]++)(\S[^\r\n]*+(?>(?:\r?\n\1[^\r\n]++)*))")
+_CODE = re.compile(r"[A-Za-z_][\w.?]*+[(\[<]|[A-Za-z_]++(?>(?:\??\.[A-Za-z_][A-Za-z_0-9]*+)+)!?$|[(\[{]")
+_IDENTIFIER = re.compile(r"[^\W\d]++(?>(?:[-/][^\W\d]++)*)|\d{1,3}")
 _TYPE = re.compile(r"str|string|bytes|int|number|bool|boolean|any|text|[A-Z]\w*+|\w*_\w*+")
 _LINE_END = re.compile(r"[ \t]*+(?:#|\r?\n|\Z)")
 _SCHEME = re.compile(r"(?:Bearer|Basic|Token|Bot|ApiKey|Api-Key|Key|SSWS|OAuth|Negotiate) ++", re.IGNORECASE)

@@ -47,7 +47,7 @@ _STAND_IN = re.compile(
 _ELIDED = re.compile(r"x{6}|X{6}|\*{4}|\.\.\.$|…|[_-]your[_-]|[_-]YOUR[_-]")
 _PATH = re.compile(r"(?:~|\.\.?|[A-Za-z]:)[/\\]|/[a-z._][a-z0-9._-]*+/|/[a-z]++$|/(?:Users|Library|Volumes)/|https?://")
 # The name of the variable that holds a secret, or a scope.
-_LABEL = re.compile(r"(?:[A-Z]++_)++(?:TOKEN|KEY|SECRET|PASSWORD)|(?:[a-z]++:(?:read|write),?)++")
+_LABEL = re.compile(r"(?>(?:[A-Z]++_)+)(?:TOKEN|KEY|SECRET|PASSWORD)|(?>(?:[a-z]++:(?:read|write),?)+)")
 _FILE = re.compile(r"[\w./-]{1,200}\.(?:json|pem|key|txt|env|ya?ml|toml|p12|crt|sh|py|js)")
 
 

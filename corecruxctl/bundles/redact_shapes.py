@@ -29,7 +29,7 @@ _RULES = list(_PREFIXES)
 # A literal \n before a secret is a line break inside quoted JSON.
 _START = r"(?:(?<![A-Za-z0-9_])|(?<=\\[nt]))"
 _PREFIXED = re.compile(
-    _START + "(?:" + "|".join(f"({prefix})" for prefix in _PREFIXES.values()) + r")[\w-]{16,}+(?:\.[\w-]{6,}+)*+=*+",
+    _START + "(?:" + "|".join(f"({prefix})" for prefix in _PREFIXES.values()) + r")[\w-]{16,}+(?>(?:\.[\w-]{6,}+)*)=*+",
     re.ASCII,
 )
 _RANDOM_PART = re.compile(r"[A-Za-z][0-9]++[A-Za-z]|[0-9]{6}|[a-z][A-Z]{2}|[A-Z][a-z][A-Z]")
@@ -37,11 +37,11 @@ _EXACT = {
     "AWS key id": re.compile(r"(?:AKIA|ASIA|ABIA|ACCA)(?<![A-Z0-9]{5})[A-Z0-9]{16}(?<!EXAMPLE)(?![A-Za-z0-9])"),
     "JSON web token": re.compile(r"eyJ(?<![\w-]{4})[\w-]{8,}+(?:\.[\w-]*+){2,4}(?<!\.)", re.ASCII),
 }
-_PEM = re.compile(r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[nr])*+")
+_PEM = re.compile(r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?>(?:\s++|\\[nr])*)")
 _PEM_LINE = re.compile(
-    r"(?:[\s\"',+>#]|\\{1,2}[nr])*+((?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*+|[A-Za-z0-9+/=]++)"
+    r"(?>(?:[\s\"',+>#]++|\\{1,2}[nr])*)((?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*+|[A-Za-z0-9+/=]++)"
 )
-_PEM_END = re.compile(r"(?:[\s\"',+>#]|\\{1,2}[nr])*+-----END ")
+_PEM_END = re.compile(r"(?>(?:[\s\"',+>#]++|\\{1,2}[nr])*)-----END ")
 
 # The others give false alarms on ordinary words, or match only with a context that our own rules cover.
 _PLUGINS = {
@@ -54,7 +54,7 @@ _PLUGINS = {
     "telegram_token": "TelegramBotTokenDetector",
     "twilio": "TwilioKeyDetector",
 }
-_LONG_WORD = re.compile(r"(?<![\w.-])(?:bot(?=\d{8}))?+((?:\d{8,10}:)?+[\w.-]{25,}+)", re.ASCII)
+_LONG_WORD = re.compile(r"(?<![\w.-])(?>(?:bot(?=\d{8}))?)((?>(?:\d{8,10}:)?)[\w.-]{25,}+)", re.ASCII)
 _PLAINLY_NONE = re.compile(r"[0-9a-f-]*+|[a-z_.-]*+|[A-Z_]*+")
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from corecruxctl.documents.chunking import MOST_CHARACTERS, Outline
 
-_TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|//.*|/\*[\s\S]*?(?:\*/|\Z)|[][{},]')
+_TOKEN = re.compile(r'"(?>(?:[^"\\\n]++|\\.)*)"?|//.*|/\*[\s\S]*?(?:\*/|\Z)|[][{},]')
 _ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\.")
 _STAYS_ESCAPED = re.compile(r'["\\\x00-\x1f\ud800-\udfff]')
 _DEEPEST = 8

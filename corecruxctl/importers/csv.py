@@ -109,8 +109,8 @@ def _records(source: Source, header: Header) -> Iterator[tuple[int, list[str] | 
 def _padded(line: str, header: Header) -> list[str] | None:
     """The cells of a line whose only fault is spaces after a closing quote."""
     separator = re.escape(header.separator)
-    cell = rf'(?: *"(?:[^"]|"")*+" *|[^"{separator}]*+)'
+    cell = rf'(?: *"(?>(?:[^"]++|"")*)" *|[^"{separator}]*+)'
     if not re.fullmatch(rf"{cell}(?:{separator}{cell})*\s*", line):
         return None
-    trimmed = re.sub(r'("(?:[^"]|"")*+") *', r"\1", line)
+    trimmed = re.sub(r'("(?>(?:[^"]++|"")*)") *', r"\1", line)
     return next(csv.reader([trimmed], delimiter=header.separator, skipinitialspace=header.spaced))

@@ -13,7 +13,7 @@ from corecruxctl.importers.source import Source, unix_lines
 
 _SAMPLE = 20
 # Between records, comments and the fence of a pasted code block count as space.
-_SPACE = re.compile(r"(?:[\s\ufeff\x1a]+|(?://|```).*)*+")
+_SPACE = re.compile(r"(?>(?:[\s\ufeff\x1a]+|(?://|```).*)*)")
 
 
 class Number(str):

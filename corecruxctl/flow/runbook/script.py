@@ -144,10 +144,10 @@ class _Reader:
         elif self._take("${"):
             self._enclosed("", "}", "inside ${ }. Assign it to a variable first", quoted=quoted)
         elif self._take("`"):
-            self._skip_to(self._closing(r"(?:\\.|[^\\`])*+`"), "", "between backticks. Use $( )")
+            self._skip_to(self._closing(r"(?>(?:\\.|[^\\`]++)*)`"), "", "between backticks. Use $( )")
         elif not quoted and self._take("$'"):
             # Not every sh knows these quotes, and one that does not would end them at \'.
-            if (end := self._closing(r"(?:\\.|[^\\'])*+'")) != self._closing("[^']*'"):
+            if (end := self._closing(r"(?>(?:\\.|[^\\']++)*)'")) != self._closing("[^']*'"):
                 raise _Lost
             self._skip_to(end, "", "inside $' '. Close those quotes first")
         elif not quoted and self._take("'"):

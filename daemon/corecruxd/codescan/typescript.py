@@ -9,7 +9,9 @@ from corecruxd.codescan.outline import Local, Names, Ref, Scope, Visits, inside,
 
 _NOT_BOUND = ("type", "right", "value_default", "key", "decorator", "member_expression", "call_expression")
 _FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
-_SCRIPT = re.compile(rb"""<!--.*?(?:-->|\Z)|<script\b((?:"[^"]*"|'[^']*'|[^'">])*+)>(.*?)(?:</script\s*>|\Z)""", re.S)
+_SCRIPT = re.compile(
+    rb"""<!--.*?(?:-->|\Z)|<script\b((?>(?:"[^"]*"|'[^']*'|[^'">]++)*))>(.*?)(?:</script\s*>|\Z)""", re.S
+)
 
 
 def vue_scripts(source: bytes) -> tuple[bytes, bool]:

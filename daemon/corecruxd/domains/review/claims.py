@@ -9,7 +9,7 @@ MOST_CHARACTERS = 300
 # Only between letters, so that v1.10 and v11.0, or _name and name, stay apart.
 _JOINT = re.compile(r"(?<=[^\W\d_])[\s_.-]++(?=[^\W_])|(?<=:)\s++|(?<=[^\s])\s++(?=:)")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_WORD = re.compile(r"[^\W_]++(?:[.'’][^\W_]++)*+[+#]*+")
+_WORD = re.compile(r"[^\W_]++(?>(?:[.'’][^\W_]++)*)[+#]*+")
 
 
 def _words_of(text: str) -> frozenset[str]:

@@ -76,7 +76,7 @@ def conventions(statement: Statement) -> Found:
 
 
 _PROGRAM = re.compile(
-    r"(?:[A-Z_]++=\S*+ )*+(?:\./[\w./-]++|(?:pytest|tox|nox|make|mypy|jest|vitest|tsc|rspec)(?= |$)"
+    r"(?>(?:[A-Z_]++=\S*+ )*)(?:\./[\w./-]++|(?:pytest|tox|nox|make|mypy|jest|vitest|tsc|rspec)(?= |$)"
     r"|(?:npm|npx|pnpm|yarn|bun|deno|node|cargo|go|python3?|uvx?|pip3?|poetry|hatch|ruff|black|eslint|prettier|just|task"
     r"|docker(?:-compose)?|podman|kubectl|helm|terraform|ansible-playbook|mvn|gradle|dotnet|bundle|rails|rake|composer|php"
     r"|mix|swift|cmake|ctest|bazel|alembic|flyctl|fly|pre-commit|golangci-lint|flutter|uvicorn|nix)(?= \S))"
@@ -127,7 +127,7 @@ def commands(statement: Statement) -> Found:
             yield f"{purpose or _slug(command, 3)}_command", command
 
 
-_NUMBER = r"\d{1,4}+(?:\.(?:\d{1,4}+|x)){0,3}+(?:-?(?:rc|alpha|beta)\.?\d*+)?\+?(?![\w%]|[,.:/-]\d)"
+_NUMBER = r"\d{1,4}+(?>(?:\.(?:\d{1,4}+|x)){0,3})(?:-?(?:rc|alpha|beta)\.?\d*+)?\+?(?![\w%]|[,.:/-]\d)"
 _TOOLS = (
     r"python|node(?:\.?js)?|java|jdk|ruby|rust|(?-i:Go)|php|kotlin|swift|typescript|postgres(?:ql)?|mysql|mariadb|redis"
     r"|sqlite|mongodb|kafka|elasticsearch|react|vue|angular|next\.js|django|flask|rails|ubuntu|debian|kubernetes|terraform"

@@ -12,7 +12,7 @@ _WRAPPED = 55
 _SHELLS = ("", "sh", "bash", "zsh", "fish", "shell", "console", "powershell", "ps1", "cmd")
 
 _FENCE = re.compile(r"(?:```++|~~~++) *+(\w*+)")
-_HEADING = re.compile(r"#{1,6} ++(.++)|(?:\*\*)?+([^\W\d][\w /&-]{0,40}+)(?::\*\*|\*\*:?|:)\Z")
+_HEADING = re.compile(r"#{1,6} ++(.++)|(?>(?:\*\*)?)([^\W\d][\w /&-]{0,40}+)(?::\*\*|\*\*:?|:)\Z")
 _RULER = re.compile(r"[-=*_|: ]{3,}+\Z")
 _BULLET = re.compile(r"(?:[-*+•–]|\d{1,3}[.)]) ++")
 _SPEAKER = re.compile(r"(?:user|human|assistant|note|nb|important): ++", re.IGNORECASE)
