@@ -28,7 +28,7 @@ test: lint pytest
 
 # More workers than two cores, since tests often wait for a process or the disk.
 pytest: venv
-	"$(BIN)/pytest" -n 3 $(ARGS)
+	"$(BIN)/pytest" -n 3 --dist worksteal $(ARGS)
 
 lint: venv
 	"$(BIN)/ruff" check .

@@ -250,7 +250,9 @@ def test_nothing_leaks_by_value_count_history_or_event(twins, intruder):
         # Reads come first and last, so that they see the victim's data both alone and beside the intruder's own.
         reads = [call for call in CALLS if call[0].read_only]
         for operation, surface in [*reads, *(call for call in CALLS if call not in reads), *reads]:
-            for fields in (fields for ids in targets for fields in requests_for(operation, AIMED | ids)):
+            requests = [fields for ids in targets for fields in requests_for(operation, AIMED | ids)]
+            # A repeated write can answer differently; a repeated read cannot.
+            for fields in {repr(each): each for each in requests}.values() if operation.read_only else requests:
                 replies = [
                     send(daemon, operation, surface, fields, headers)
                     for daemon, headers in zip(twins, credentials, strict=True)

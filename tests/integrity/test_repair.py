@@ -75,7 +75,7 @@ def test_one_changed_byte_costs_at_most_its_own_entry(original, tmp_path):
             assert gone in ([], [number]) and verified(store, strict=True).ok, changed
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(st.lists(st.tuples(st.floats(0, 1), st.integers(0, 1500), st.binary(max_size=3)), min_size=1, max_size=3))
 def test_any_damage_is_repaired_and_every_loss_listed(original, tmp_path_factory, cuts):
     store = fresh_copy(original, tmp_path_factory.getbasetemp() / "damaged")

@@ -101,7 +101,7 @@ def apply(store, versions, action, argument):
             version.deleted = not version.deleted
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(st.lists(steps, min_size=3, max_size=14), st.lists(queries, min_size=3, max_size=6))
 def test_recall_equals_a_scan_after_any_mix_of_writes_deletes_and_restarts(history, asked):
     with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:

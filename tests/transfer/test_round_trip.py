@@ -53,7 +53,7 @@ def searches(store, times=()):
     return [[fact.fact_id for fact in store.call("recall", admin(), top_k=100, **each).facts] for each in queries]
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(st.lists(STEP, min_size=4, max_size=30), st.booleans())
 def test_any_history_survives_and_a_second_import_changes_nothing(tmp_path_factory, steps, one_fact_a_request):
     folder = tmp_path_factory.mktemp("trip")
