@@ -34,7 +34,10 @@ def driven(test):
 
 class Driver:
     def __init__(self, app, pilot):
-        self.app, self.pilot = app, pilot
+        self.app, self.pilot, self._told = app, pilot, []
+        # The app drops a notification after a few seconds, which a busy machine may need for one step.
+        notify = app.notify
+        app.notify = lambda message, **options: (self._told.append(message), notify(message, **options))[1]
 
     def screen(self):
         return "\n".join(strip.text.rstrip() for strip in self.app.screen._compositor.render_strips())
@@ -64,7 +67,7 @@ class Driver:
         await self.settle()
 
     def told(self):
-        return "\n".join(notification.message for notification in self.app._notifications)
+        return "\n".join(self._told)
 
     async def matches_snapshot(self, name, *more_varying):
         """UPDATE_SNAPSHOTS=1 writes the file instead."""
