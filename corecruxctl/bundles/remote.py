@@ -32,13 +32,13 @@ def store_id(client: Client) -> str:
     return str(client.call(HEALTH, Empty()).routing.get("nodeId"))
 
 
-def listing(client: Client) -> list[infra.Item]:
+def listing(client: Client, *, offset: int = 0, limit: int | None = None) -> infra.Items:
     """An unreadable bundle is listed too, with its `error`."""
-    items = client.call(infra.LIST_ITEMS, infra.ListItems(shelf="configs")).items
-    for item in items:
+    found = client.call(infra.LIST_ITEMS, infra.ListItems(shelf="configs", offset=offset, limit=limit))
+    for item in found.items:
         if not item.error and type(item.outline.get("files")) is not int:
             item.error = _unusable(item, "it has no list of files")
-    return items
+    return found
 
 
 def history(client: Client, name: str) -> list[infra.Item]:

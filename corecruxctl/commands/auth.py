@@ -27,10 +27,10 @@ def pending(url: Url = None, token: Token = None, as_json: Json = False) -> None
     """List the devices that wait for approval."""
     from corecruxctl.client.http import connect
     from corecruxd.wire.auth import DEVICES_WAITING
-    from corecruxd.wire.base import Empty
+    from corecruxd.wire.base import Window
 
     with connect(url, token) as client:
-        found = client.call(DEVICES_WAITING, Empty())
+        found = client.call(DEVICES_WAITING, Window())
     if as_json:
         print_json(found)
     elif found.devices:

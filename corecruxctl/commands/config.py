@@ -131,7 +131,7 @@ def list_bundles(url: Url = None, token: Token = None, as_json: Json = False) ->
     from corecruxctl.client.http import connect
 
     with connect(url, token) as client:
-        items = remote.listing(client)
+        items = remote.listing(client).items
     if as_json:
         print_json({"configs": [_row(item) for item in items]})
     elif items:

@@ -44,6 +44,11 @@ class ListPage(BasePage[Data], Generic[Data, T]):
         if not values:
             self.say(self.EMPTY)
 
+    def fill_window(self, values: Sequence[T], total: int | None) -> None:
+        self.show_window(self.rows, values, total)
+        if not values and not total:
+            self.say(self.EMPTY)
+
     def on_rows_moved(self) -> None:
         current = self.rows.current
         self.describe_nothing() if current is None else self.describe(current)

@@ -15,7 +15,8 @@ from corecruxctl.client.http import Client
 from corecruxctl.errors import CommandError, Unreachable
 from corecruxctl.tui import text
 from corecruxctl.tui.dialogs import Confirm, Field, Form
-from corecruxctl.tui.widgets import Search
+from corecruxctl.tui.paging import PAGE_ROWS, Pager
+from corecruxctl.tui.widgets import Rows, Search
 
 if TYPE_CHECKING:
     from corecruxctl.tui.app import CruxApp
@@ -46,6 +47,7 @@ class BasePage(Vertical, Generic[Data]):
         self._notice = Static(classes="notice", markup=False)
         self._loading = self._again = False
         self._asked = 0
+        self._pager = Pager()
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
@@ -119,6 +121,20 @@ class BasePage(Vertical, Generic[Data]):
             self.reload()
         elif not (isinstance(error, Unreachable) and self.console.trouble):
             self.say(str(error), text.BAD)
+
+    def show_window(self, rows: Rows[T], values: Sequence[T], total: int | None) -> None:
+        """Show the part of a list that was asked for at the pager's offset."""
+        # The last rows of a later page may have been removed.
+        if not values and self._pager.turn(-1, land_on=-1):
+            self.ask_anew()
+            return
+        following, total = self._pager.offset + PAGE_ROWS, total or 0
+        rows.show(values, at=self._pager.arrived(str(following) if following < total else None))
+        rows.border_subtitle = self._pager.span(len(values), total) if total > PAGE_ROWS else ""
+
+    def on_rows_past_end(self, event: Rows.PastEnd) -> None:
+        if self._pager.turn(event.step, min(event.step, 0)):
+            self.ask_anew()
 
     def act(self, work: Callable[[], T], done: Callable[[T], str | None]) -> None:
         """Do something on the daemon, report what `done` says, and reload."""

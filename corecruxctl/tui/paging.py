@@ -17,6 +17,10 @@ class Pager:
     def cursor(self) -> str | None:
         return self._cursors[-1]
 
+    @property
+    def offset(self) -> int:
+        return (len(self._cursors) - 1) * PAGE_ROWS
+
     def turn(self, step: int, land_on: int = 0) -> bool:
         """Whether there is a page that way."""
         if step > 0 and self._next:
@@ -34,5 +38,4 @@ class Pager:
         return land_on
 
     def span(self, shown: int, total: int) -> str:
-        first = (len(self._cursors) - 1) * PAGE_ROWS
-        return f"{first + 1:,}-{first + shown:,} of {total:,}" if shown else "None"
+        return f"{self.offset + 1:,}-{self.offset + shown:,} of {total:,}" if shown else "None"

@@ -15,30 +15,47 @@ from corecruxctl.errors import NotAuthorised
 from corecruxctl.tui import text
 from corecruxctl.tui.dialogs import Field
 from corecruxctl.tui.listing import ListPage
+from corecruxctl.tui.paging import PAGE_ROWS
 from corecruxctl.tui.widgets import Column
 from corecruxd.wire import auth as wire
-from corecruxd.wire.base import Empty
+from corecruxd.wire.base import Empty, Window
 from corecruxd.wire.status import GET_VERSION, Version
 
 Row = wire.WaitingDevice | wire.Credential
+Listed = tuple[Version, list[Row], int]
 
 
-def _rows(client: Client) -> tuple[Version, list[Row]]:
-    """Each list that this credential may not see is left out."""
+def _rows(client: Client, offset: int) -> Listed:
+    """One page of the three lists laid end to end. Each that this credential may not see is left out."""
     version = client.call(GET_VERSION, Empty())
     rows: list[Row] = []
+    total = 0
+
+    def rest() -> wire.ListCredentials:
+        return wire.ListCredentials(offset=max(offset - total, 0), limit=PAGE_ROWS - len(rows))
+
+    def add(found: Sequence[Row], of: int | None) -> None:
+        nonlocal total
+        rows.extend(found)
+        total += of or 0
+
+    if version.rails.get("device"):
+        with suppress(NotAuthorised):
+            waiting = client.call(wire.DEVICES_WAITING, Window(offset=offset, limit=PAGE_ROWS))
+            add(waiting.devices, waiting.total)
     with suppress(NotAuthorised):
-        rows += client.call(wire.DEVICES_WAITING, Empty()).devices if version.rails.get("device") else []
-    with suppress(NotAuthorised):
-        rows += client.call(wire.LIST_TOKENS, wire.ListCredentials()).tokens
-    return version, rows + client.call(wire.LIST_GRANTS, wire.ListCredentials()).grants
+        tokens = client.call(wire.LIST_TOKENS, rest())
+        add(tokens.tokens, tokens.total)
+    grants = client.call(wire.LIST_GRANTS, rest())
+    add(grants.grants, grants.total)
+    return version, rows, total
 
 
 def _is_token(credential: wire.Credential) -> bool:
     return credential.id.startswith("tk_")
 
 
-class Page(ListPage[tuple[Version, list[Row]], Row]):
+class Page(ListPage[Listed, Row]):
     """Which ways of signing in are on; the devices that wait for approval; and the tokens and device grants in force.
     Approve only a code that someone gave you first-hand."""
 
@@ -64,11 +81,11 @@ class Page(ListPage[tuple[Version, list[Row]], Row]):
         yield self._rails
         yield from super().body()
 
-    def fetch(self) -> Callable[[], tuple[Version, list[Row]]]:
-        return functools.partial(_rows, self.client)
+    def fetch(self) -> Callable[[], Listed]:
+        return functools.partial(_rows, self.client, self._pager.offset)
 
-    def show(self, data: tuple[Version, list[Row]]) -> None:
-        version, rows = data
+    def show(self, data: Listed) -> None:
+        version, rows, total = data
         is_open = version.auth_mode == "off"
         rails = {
             "loopback": is_open,
@@ -80,7 +97,7 @@ class Page(ListPage[tuple[Version, list[Row]], Row]):
         self._rails.update(
             Text.assemble(text.cell(version.auth_mode if not is_open else "no auth", text.ACCENT), *marks)
         )
-        self.fill(rows)
+        self.fill_window(rows, total)
 
     def name_of(self, value: Row) -> str:
         return value.user_code if isinstance(value, wire.WaitingDevice) else value.id

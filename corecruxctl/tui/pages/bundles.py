@@ -15,8 +15,9 @@ from corecruxctl.output import plural, safe
 from corecruxctl.tui import text
 from corecruxctl.tui.dialogs import Reader
 from corecruxctl.tui.listing import ListPage
+from corecruxctl.tui.paging import PAGE_ROWS
 from corecruxctl.tui.widgets import Column
-from corecruxd.wire.infra import Item
+from corecruxd.wire.infra import Item, Items
 
 _MOST_DIFFS, _MOST_VERSIONS = 30, 8
 
@@ -48,7 +49,7 @@ def _listed(heading: str, notes: Sequence[object], style: str = text.ACCENT) -> 
     return [Text(heading, style), *(Text(safe(f"  {each}")) for each in notes), ""] if notes else []
 
 
-class Page(ListPage[list[Item], Item]):
+class Page(ListPage[Items, Item]):
     """Your stored Claude Code set-ups. A pull merges one into this machine, after showing what would change and what
     would run."""
 
@@ -76,12 +77,12 @@ class Page(ListPage[list[Item], Item]):
         Binding("u", "undo", "Undo pull", tooltip="Put back the files as they were before the last pull"),
     ]
 
-    def fetch(self) -> Callable[[], list[Item]]:
-        return functools.partial(remote.listing, self.client)
+    def fetch(self) -> Callable[[], Items]:
+        return functools.partial(remote.listing, self.client, offset=self._pager.offset, limit=PAGE_ROWS)
 
-    def show(self, data: list[Item]) -> None:
+    def show(self, data: Items) -> None:
         before = self.rows.current
-        self.fill(data)
+        self.fill_window(data.items, data.total)
         # The bundle may be the same while this machine's files are not.
         if before and before == self.rows.current:
             self.describe(before)

@@ -17,7 +17,7 @@ from corecruxctl.errors import CommandError
 from corecruxctl.tui import text
 from corecruxctl.tui.dialogs import Field, Form
 from corecruxctl.tui.facts import FactActions, fact_marks
-from corecruxctl.tui.paging import PAGE_ROWS, Pager
+from corecruxctl.tui.paging import PAGE_ROWS
 from corecruxctl.tui.widgets import Column, Outline, Rows, Search
 from corecruxd.wire import facts as wire
 
@@ -55,7 +55,6 @@ class Page(FactActions[wire.FactPage]):
 
     def body(self) -> ComposeResult:
         self._query = wire.ListQuery(limit=PAGE_ROWS, include_superseded=False, include_private=True)
-        self._pager = Pager()
         self._status, self._tree = (
             Static(classes="status", markup=False),
             Outline[wire.EntityCount]("Entities", id="entities"),
@@ -114,12 +113,9 @@ class Page(FactActions[wire.FactPage]):
     def action_switch(self, name: str) -> None:
         self._narrow(**{name: not getattr(self._query, name)})
 
-    def action_turn(self, step: int, land_on: int = 0) -> None:
-        if self._pager.turn(step, land_on):
+    def action_turn(self, step: int) -> None:
+        if self._pager.turn(step):
             self.ask_anew()
-
-    def on_rows_past_end(self, event: Rows.PastEnd) -> None:
-        self.action_turn(event.step, min(event.step, 0))
 
     def action_as_of(self) -> None:
         def parse(values: dict[str, str]) -> int:

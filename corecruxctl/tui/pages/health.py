@@ -14,7 +14,7 @@ from textual.widgets.tree import TreeNode
 from corecruxctl.client.http import Client
 from corecruxctl.tui import text
 from corecruxctl.tui.page import BasePage
-from corecruxctl.tui.paging import PAGE_ROWS, Pager
+from corecruxctl.tui.paging import PAGE_ROWS
 from corecruxctl.tui.widgets import Column, Detail, Outline, Rows, Search
 from corecruxd.wire import codehealth, repos
 from corecruxd.wire.base import Empty
@@ -94,7 +94,7 @@ class Page(BasePage[Health]):
 
     def body(self) -> ComposeResult:
         self._last, self._repo, self._kind = Health([], None, {}, None, None), "", ""
-        self._pager, self._trend = Pager(), Sparkline([])
+        self._trend = Sparkline([])
         self._heading, self._status = Static(classes="status", markup=False), Static(classes="status", markup=False)
         self.rows = Rows[codehealth.Finding](
             _COLUMNS,
@@ -159,10 +159,6 @@ class Page(BasePage[Health]):
             return (f"{branch.node.file}:{branch.node.line or 1}", lambda: branch.node.qualified) if branch else None
         finding = self.rows.current
         return (finding.place(), lambda: finding.message) if finding else None
-
-    def on_rows_past_end(self, event: Rows.PastEnd) -> None:
-        if self._pager.turn(event.step, min(event.step, 0)):
-            self.ask_anew()
 
     def on_input_changed(self) -> None:
         self.ask_anew()

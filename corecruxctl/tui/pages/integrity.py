@@ -18,6 +18,7 @@ from corecruxctl.output import plural
 from corecruxctl.tui import text
 from corecruxctl.tui.dialogs import Field, Form, Reader
 from corecruxctl.tui.page import BasePage
+from corecruxctl.tui.paging import PAGE_ROWS
 from corecruxctl.tui.widgets import Column, Detail, Rows
 from corecruxd.wire import erasure
 from corecruxd.wire.actions import SubmitAction
@@ -48,7 +49,7 @@ def _plan(plan: erasure.Compaction) -> list[RenderableType]:
     return [text.fields(about)]
 
 
-class Page(BasePage[tuple[StoreOverview, list[erasure.Hold]]]):
+class Page(BasePage[tuple[StoreOverview, erasure.Holds]]):
     """The whole store, for an admin of every tenant. Compaction from here leaves whatever a legal hold covers; only
     `corecruxctl compact` can override one."""
 
@@ -81,13 +82,11 @@ class Page(BasePage[tuple[StoreOverview, list[erasure.Hold]]]):
         self._head, self._verdict = "", text.cell("not yet; press v", text.FAINT)
         yield from (self._store, self._rate, self._holds)
 
-    def fetch(self) -> Callable[[], tuple[StoreOverview, list[erasure.Hold]]]:
-        return lambda: (
-            self.client.call(STORE_OVERVIEW, Empty()),
-            self.client.call(erasure.LIST_HOLDS, erasure.ListHolds()).holds,
-        )
+    def fetch(self) -> Callable[[], tuple[StoreOverview, erasure.Holds]]:
+        holds = erasure.ListHolds(offset=self._pager.offset, limit=PAGE_ROWS)
+        return lambda: (self.client.call(STORE_OVERVIEW, Empty()), self.client.call(erasure.LIST_HOLDS, holds))
 
-    def show(self, data: tuple[StoreOverview, list[erasure.Hold]]) -> None:
+    def show(self, data: tuple[StoreOverview, erasure.Holds]) -> None:
         store, holds = data
         self._head = f"{store.head_seq}:{store.head_hash}"
         about = [
@@ -104,8 +103,8 @@ class Page(BasePage[tuple[StoreOverview, list[erasure.Hold]]]):
         self._chart.data = store.activity
         minutes = len(store.activity) * store.activity_seconds // 60
         self._rate.border_title = f"Writes: {sum(store.activity):,} in the last {minutes} min"
-        self._holds.border_title = "Legal holds" if holds else "Legal holds: none (corecruxctl hold place)"
-        self._holds.show(holds)
+        self._holds.border_title = "Legal holds" if holds.total else "Legal holds: none (corecruxctl hold place)"
+        self.show_window(self._holds, holds.holds, holds.total)
 
     def copyable(self) -> tuple[str, Callable[[], str]] | None:
         return (self._head, lambda: self._public_key) if self._head else None

@@ -9,12 +9,12 @@ from textual.binding import Binding
 from corecruxctl import machines
 from corecruxctl.tui import text
 from corecruxctl.tui.listing import ListPage
+from corecruxctl.tui.paging import PAGE_ROWS
 from corecruxctl.tui.widgets import Column
-from corecruxd.wire.base import Empty
-from corecruxd.wire.infra import INFRA_SUMMARY, REMOVE_ITEM, InfraSummary, ItemName, MachineRow
+from corecruxd.wire.infra import LIST_ITEMS, REMOVE_ITEM, ItemName, Items, ListItems, MachineRow
 
 
-class Page(ListPage[InfraSummary, MachineRow]):
+class Page(ListPage[Items, MachineRow]):
     """The machines that have signed in: yours, or for an admin the whole tenant's. A bundle that has moved on since a
     machine pulled it is marked."""
 
@@ -33,12 +33,15 @@ class Page(ListPage[InfraSummary, MachineRow]):
     NEEDS: ClassVar = {"remove": "facts:write"}
     BINDINGS: ClassVar = [Binding("d", "remove", "Remove", tooltip="Remove this machine's record")]
 
-    def fetch(self) -> Callable[[], InfraSummary]:
-        return functools.partial(self.client.call, INFRA_SUMMARY, Empty())
+    def fetch(self) -> Callable[[], Items]:
+        request = ListItems(shelf="machines", every_owner=True, offset=self._pager.offset, limit=PAGE_ROWS)
+        return functools.partial(self.client.call, LIST_ITEMS, request)
 
-    def show(self, data: InfraSummary) -> None:
-        self._latest = {(row.owner, row.name): row.version for row in data.configs}
-        self.fill(data.machines)
+    def show(self, data: Items) -> None:
+        self._latest = {
+            (item.owner, name): version for item in data.items for name, version in item.latest_bundles.items()
+        }
+        self.fill_window([MachineRow.of(item) for item in data.items], data.total)
         self.on_rows_moved()
 
     def name_of(self, value: MachineRow) -> str:

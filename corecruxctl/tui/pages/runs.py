@@ -17,7 +17,7 @@ from corecruxctl.flow.places import Kept, Places
 from corecruxctl.flow.trace import Step, Trace
 from corecruxctl.tui import text
 from corecruxctl.tui.page import BasePage
-from corecruxctl.tui.paging import PAGE_ROWS, Pager
+from corecruxctl.tui.paging import PAGE_ROWS
 from corecruxctl.tui.widgets import Column, Detail, Outline, Rows
 
 _COLUMNS = (
@@ -49,7 +49,7 @@ class Page(BasePage[Listed]):
 
     def body(self) -> ComposeResult:
         self.rows = Rows[Kept](_COLUMNS, self._cells, lambda run: run.header.id, title="Runs")
-        self._tree, self.detail, self._pager = Outline[str]("Steps"), Detail(), Pager()
+        self._tree, self.detail = Outline[str]("Steps"), Detail()
         self._shown: tuple[Kept, Trace[Any]] | None = None
         self._fetching = False
         # The path of the step under the cursor; empty for the run itself.
@@ -91,10 +91,6 @@ class Page(BasePage[Listed]):
 
     def on_rows_moved(self) -> None:
         self._follow()
-
-    def on_rows_past_end(self, event: Rows.PastEnd) -> None:
-        if self._pager.turn(event.step, min(event.step, 0)):
-            self.ask_anew()
 
     def _follow(self) -> None:
         """Read the run under the cursor, unless it is shown already and has stopped changing."""

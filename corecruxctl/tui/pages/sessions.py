@@ -12,8 +12,8 @@ from textual.widgets import Static
 
 from corecruxctl.tui import text
 from corecruxctl.tui.listing import ListPage
-from corecruxctl.tui.paging import PAGE_ROWS, Pager
-from corecruxctl.tui.widgets import Column, Rows, Search
+from corecruxctl.tui.paging import PAGE_ROWS
+from corecruxctl.tui.widgets import Column, Search
 from corecruxd.wire import sessions as wire
 
 
@@ -28,7 +28,7 @@ class Page(ListPage[wire.SessionPage, wire.SessionSummary]):
 
     def body(self) -> ComposeResult:
         self._query = wire.ListSessions(limit=PAGE_ROWS, include_agents=True)
-        self._pager, self._status = Pager(), Static(classes="status", markup=False)
+        self._status = Static(classes="status", markup=False)
         yield Search("/ id begins with")
         yield from super().body()
         yield self._status
@@ -75,7 +75,3 @@ class Page(ListPage[wire.SessionPage, wire.SessionSummary]):
 
     def action_archived(self) -> None:
         self._narrow(include_archived=not self._query.include_archived)
-
-    def on_rows_past_end(self, event: Rows.PastEnd) -> None:
-        if self._pager.turn(event.step, min(event.step, 0)):
-            self.ask_anew()

@@ -21,6 +21,7 @@ from corecruxctl.files import replace_file
 from corecruxctl.tui import text
 from corecruxctl.tui.dialogs import Field
 from corecruxctl.tui.page import BasePage
+from corecruxctl.tui.paging import PAGE_ROWS
 from corecruxctl.tui.widgets import Column, Outline, Rows
 from corecruxd.wire.infra import LIST_ITEMS, Item, Items, ListItems
 
@@ -72,11 +73,12 @@ class Page(BasePage[Items]):
         yield Container(self.rows, self._tree, classes="split")
 
     def fetch(self) -> Callable[[], Items]:
-        return functools.partial(self.client.call, LIST_ITEMS, ListItems(shelf="sessions"))
+        request = ListItems(shelf="sessions", offset=self._pager.offset, limit=PAGE_ROWS)
+        return functools.partial(self.client.call, LIST_ITEMS, request)
 
     def show(self, data: Items) -> None:
-        self.rows.show(data.items)
-        if not data.items:
+        self.show_window(self.rows, data.items, data.total)
+        if not data.items and not data.total:
             self.say("No snapshots yet. Store one with `corecruxctl session push ID --file state.json`.")
 
     def _state(self, item: Item) -> bytes:

@@ -10,8 +10,9 @@ from textual.binding import Binding
 
 from corecruxctl.tui import text
 from corecruxctl.tui.listing import ListPage
+from corecruxctl.tui.paging import PAGE_ROWS
 from corecruxctl.tui.widgets import Column
-from corecruxd.wire.base import Empty
+from corecruxd.wire.base import Window
 from corecruxd.wire.overview import LIST_TENANTS, Tenant, Tenants
 
 
@@ -36,12 +37,12 @@ class Page(ListPage[Tenants, Tenant]):
         yield self.rows
 
     def fetch(self) -> Callable[[], Tenants]:
-        return functools.partial(self.client.call, LIST_TENANTS, Empty())
+        return functools.partial(self.client.call, LIST_TENANTS, Window(offset=self._pager.offset, limit=PAGE_ROWS))
 
     def show(self, data: Tenants) -> None:
-        self.fill(data.tenants)
+        self.fill_window(data.tenants, data.total)
         self.refresh_bindings()
-        if len(data.tenants) == 1:
+        if data.total == 1:
             self.say("One tenant so far. `corecruxctl token create NAME --tenant TENANT` gives a project its own.")
 
     def name_of(self, value: Tenant) -> str:

@@ -12,7 +12,7 @@ from corecruxd.core.operations import Domain, Operations
 from corecruxd.core.purge import query_aside
 from corecruxd.recall.columns import DELETED, RESERVED, SUPERSEDED
 from corecruxd.wire import overview as wire
-from corecruxd.wire.base import Empty
+from corecruxd.wire.base import Empty, Window
 
 # Each gives tenant, owner, count and bytes.
 _HOLDINGS = {
@@ -26,7 +26,7 @@ _HOLDINGS = {
 operation = Operations()
 
 
-def _tenants(db: sqlite3.Connection, caller: Caller, now: int) -> wire.Tenants:
+def _tenants(db: sqlite3.Connection, caller: Caller, now: int) -> list[wire.Tenant]:
     def empty(name: str) -> wire.Tenant:
         return wire.Tenant(tenant_id=name, facts=0, sessions=0, documents=0, bytes=0)
 
@@ -38,13 +38,14 @@ def _tenants(db: sqlite3.Connection, caller: Caller, now: int) -> wire.Tenants:
                 tenant = tenants.setdefault(name, empty(name))
                 setattr(tenant, kind, getattr(tenant, kind) + count)
                 tenant.bytes += size
-    return wire.Tenants([tenants[name] for name in sorted(tenants)])
+    return [tenants[name] for name in sorted(tenants)]
 
 
 @operation(READ, wire.LIST_TENANTS)
-async def list_tenants(call: Call, request: Empty) -> wire.Tenants:
+async def list_tenants(call: Call, request: Window) -> wire.Tenants:
     """The tenants that the caller can reach, and how much each holds."""
-    return await query_aside(call.store, lambda db: _tenants(db, call.caller, call.now))
+    tenants = await query_aside(call.store, lambda db: _tenants(db, call.caller, call.now))
+    return wire.Tenants(*request.cut(tenants))
 
 
 def _size_of(folder: Path) -> int:

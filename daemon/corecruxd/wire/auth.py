@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from corecruxd.wire.base import Empty, Message, Route
+from corecruxd.wire.base import Empty, Message, Route, Window
 
 MEMORY_SCOPES = ("query:read", "facts:read", "facts:write", "sessions:read", "sessions:write")
 ADMIN_SCOPES = ("admin:read", "admin:write")
@@ -85,6 +85,7 @@ class WaitingDevice(Message, kw_only=True):
 
 class WaitingDevices(Message):
     devices: list[WaitingDevice]
+    total: int | None = None
 
 
 class DeviceDecision(Message, kw_only=True):
@@ -129,16 +130,18 @@ class Credential(Message, kw_only=True):
     receipt_id: str
 
 
-class ListCredentials(Message):
+class ListCredentials(Window):
     include_ended: bool = False
 
 
 class Tokens(Message):
     tokens: list[Credential]
+    total: int | None = None
 
 
 class Grants(Message):
     grants: list[Credential]
+    total: int | None = None
 
 
 class CreateToken(Message, kw_only=True):
@@ -178,7 +181,7 @@ DEVICE_REFRESH = Route("POST", "/v1/auth/device/refresh", RefreshToken, Grant, o
 DEVICE_REVOKE = Route("POST", "/v1/auth/device/revoke", RefreshToken, Revoked, oauth=True)
 DEVICE_DECIDE = Route("POST", "/v1/auth/device/approve", DeviceDecision, DeviceDecided)
 DEVICE_LOOK_UP = Route("POST", "/v1/auth/device/lookup", UserCode, WaitingDevice)
-DEVICES_WAITING = Route("GET", "/v1/auth/device/waiting", Empty, WaitingDevices)
+DEVICES_WAITING = Route("GET", "/v1/auth/device/waiting", Window, WaitingDevices)
 OWNER_GRANT = Route("POST", "/v1/auth/owner-grant", OwnerGrant, Grant, status=201)
 LIST_GRANTS = Route("GET", "/v1/auth/grants", ListCredentials, Grants)
 REVOKE_GRANT = Route("DELETE", "/v1/auth/grants/{name}", RevokeCredential, RevokedCredentials)

@@ -15,6 +15,7 @@ MAX_QUERY_TERMS = 256
 
 RequestT = TypeVar("RequestT", bound=msgspec.Struct)
 ResultT = TypeVar("ResultT")
+T = TypeVar("T")
 
 JsonValue = str | int | float | bool | list[Any] | dict[str, Any]
 Unit = Annotated[float, msgspec.Meta(ge=0, le=1)]
@@ -28,6 +29,19 @@ class Message(msgspec.Struct, omit_defaults=True, kw_only=True):
 
 class Empty(Message):
     pass
+
+
+class Window(Message, kw_only=True):
+    """A part of a list; by default all of it."""
+
+    offset: Annotated[Whole, msgspec.Meta(description="How many to skip")] = 0
+    limit: Annotated[Whole | None, msgspec.Meta(description="At most this many; the reply then has `total`")] = None
+
+    def cut(self, values: list[T]) -> tuple[list[T], int | None]:
+        """The part, and the reply's `total`."""
+        if self.limit is None:
+            return values[self.offset :], None
+        return values[self.offset : self.offset + self.limit], len(values)
 
 
 class Download:

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, field
 
-from corecruxd.wire.base import Message, Route
+from corecruxd.wire.base import Message, Route, Window
 
 COMPACT = "compact-facts"
 
@@ -126,12 +126,13 @@ class HoldChange(Message, kw_only=True):
     receipt: Any
 
 
-class ListHolds(Message):
+class ListHolds(Window):
     include_released: bool = False
 
 
 class Holds(Message):
     holds: list[Hold]
+    total: int | None = None
 
 
 FORGET = Route("POST", "/v1/facts/forget", Forget, Forgotten)

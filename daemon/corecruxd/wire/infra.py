@@ -2,9 +2,9 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta
+from msgspec import Meta, field
 
-from corecruxd.wire.base import Count, Empty, Message, Route, Whole
+from corecruxd.wire.base import Count, Empty, Message, Route, Whole, Window
 
 Shelf = Literal["machines", "configs", "sessions"]
 MACHINE_HEADER = "X-Corecrux-Machine"
@@ -32,13 +32,16 @@ class Item(Message, kw_only=True):
     # Set when the stored text is not a JSON object; it names who wrote it and the fix.
     error: str | None = None
     unchanged: bool = False
+    # In a listing of machines: the current version of each bundle that this one has, unless it was removed.
+    latest_bundles: dict[str, int] = field(default_factory=dict)
 
 
 class Items(Message):
     items: list[Item]
+    total: int | None = None
 
 
-class ListItems(Message, kw_only=True):
+class ListItems(Window, kw_only=True):
     shelf: Shelf
     every_owner: Annotated[bool, Meta(description="With admin:read, other people's too")] = False
 
@@ -74,6 +77,17 @@ class MachineRow(Message, kw_only=True):
     last_seen: str | None
     owner: str
     error: str | None = None
+
+    @classmethod
+    def of(cls, item: Item) -> "MachineRow":
+        return cls(
+            id=item.name,
+            record=item.value or {},
+            updated_at=item.updated_at,
+            last_seen=item.last_seen,
+            owner=item.owner,
+            error=item.error,
+        )
 
 
 class ConfigRow(Message, kw_only=True):

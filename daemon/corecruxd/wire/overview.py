@@ -1,6 +1,6 @@
 """Sizes and activity, for consoles."""
 
-from corecruxd.wire.base import Empty, Message, Route
+from corecruxd.wire.base import Empty, Message, Route, Window
 
 
 class Tenant(Message, kw_only=True):
@@ -15,6 +15,7 @@ class Tenant(Message, kw_only=True):
 
 class Tenants(Message):
     tenants: list[Tenant]
+    total: int | None = None
 
 
 class StoreOverview(Message, kw_only=True):
@@ -32,5 +33,5 @@ class StoreOverview(Message, kw_only=True):
     activity_seconds: int
 
 
-LIST_TENANTS = Route("GET", "/v1/console/tenants", Empty, Tenants)
+LIST_TENANTS = Route("GET", "/v1/console/tenants", Window, Tenants)
 STORE_OVERVIEW = Route("GET", "/v1/admin/store", Empty, StoreOverview)

@@ -95,7 +95,7 @@ def create_token(tx: Transaction, request: wire.CreateToken) -> wire.CreatedToke
 @operation((ADMIN_READ,), wire.LIST_TOKENS)
 def list_tokens(call: Call, request: wire.ListCredentials) -> wire.Tokens:
     """The static tokens of the caller's tenants."""
-    return wire.Tokens(_listed(call, table.TOKEN_PREFIX, request))
+    return wire.Tokens(*request.cut(_listed(call, table.TOKEN_PREFIX, request)))
 
 
 @operation((ADMIN_WRITE,), wire.REVOKE_TOKEN)
@@ -107,7 +107,7 @@ def revoke_token(tx: Transaction, request: wire.RevokeCredential) -> wire.Revoke
 @operation(SIGNED_IN, wire.LIST_GRANTS)
 def list_grants(call: Call, request: wire.ListCredentials) -> wire.Grants:
     """Signed-in devices: for an admin those of their tenants, for others their own."""
-    return wire.Grants(_listed(call, table.GRANT_PREFIX, request))
+    return wire.Grants(*request.cut(_listed(call, table.GRANT_PREFIX, request)))
 
 
 @operation(SIGNED_IN, wire.REVOKE_GRANT)

@@ -19,7 +19,7 @@ from corecruxd.domains.access.credentials import within_own
 from corecruxd.domains.access.identity import issuer
 from corecruxd.domains.access.waiting import Approval, Request, Requests, Waiting
 from corecruxd.wire import auth as wire
-from corecruxd.wire.base import Empty
+from corecruxd.wire.base import Window
 from corecruxd.wire.problems import Problem
 
 T = TypeVar("T")
@@ -106,11 +106,12 @@ async def device_look_up(call: Call, request: wire.UserCode) -> wire.WaitingDevi
 
 
 @operation((ADMIN_WRITE,), wire.DEVICES_WAITING, feature=FEATURE)
-async def devices_waiting(call: Call, request: Empty) -> wire.WaitingDevices:
+async def devices_waiting(call: Call, request: Window) -> wire.WaitingDevices:
     """Every undecided code. A device has no tenant yet, so only an admin of all of them may see it."""
     call.caller.require_every_tenant()
     requests = await _with_requests(call, lambda requests: list(requests.values()))
-    return wire.WaitingDevices([each.described() for each in requests if not (each.denied or each.approval)])
+    undecided = [each.described() for each in requests if not (each.denied or each.approval)]
+    return wire.WaitingDevices(*request.cut(undecided))
 
 
 @operation((ADMIN_WRITE,), wire.DEVICE_DECIDE, feature=FEATURE, read_only=False)

@@ -126,6 +126,5 @@ async def release_hold(call: Call, request: wire.HoldId) -> wire.HoldChange:
 @operation((ADMIN_READ,), wire.LIST_HOLDS)
 def list_holds(call: Call, request: wire.ListHolds) -> wire.Holds:
     """The holds in the caller's tenants. They are listed even while the feature is off, since they still apply."""
-    return wire.Holds(
-        [hold for hold in _within_reach(call).values() if request.include_released or not hold.released_at]
-    )
+    holds = [hold for hold in _within_reach(call).values() if request.include_released or not hold.released_at]
+    return wire.Holds(*request.cut(holds))

@@ -93,11 +93,21 @@ def _missing(request: wire.ItemName, what: str = "") -> Problem:
     return Problem(404, f"There is no {named}. See `corecruxctl {_COMMANDS[request.shelf]} list`.")
 
 
+def _add_latest_bundles(call: Call, machines: list[wire.Item]) -> None:
+    latest = {(row.owner or "", row.key): row.version for row in current_rows(call, "configs", every_owner=True)}
+    for machine in machines:
+        if isinstance(names := (machine.value or {}).get("bundles"), dict):
+            machine.latest_bundles = {name: version for name in names if (version := latest.get((machine.owner, name)))}
+
+
 @operation(READ, wire.LIST_ITEMS)
 def list_items(call: Call, request: wire.ListItems) -> wire.Items:
     """The caller's machines, config bundles or session snapshots, by name."""
-    rows = current_rows(call, request.shelf, every_owner=request.every_owner)
-    return wire.Items([present(call, request.shelf, row, with_value=False) for row in rows])
+    rows, total = request.cut(current_rows(call, request.shelf, every_owner=request.every_owner))
+    items = [present(call, request.shelf, row, with_value=False) for row in rows]
+    if request.shelf == "machines":
+        _add_latest_bundles(call, items)
+    return wire.Items(items, total)
 
 
 @operation(READ, wire.GET_ITEM)

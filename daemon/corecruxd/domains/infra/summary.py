@@ -29,11 +29,14 @@ def infra_summary(call: Call, request: Empty) -> wire.InfraSummary:
         for shelf in ("machines", "configs", "sessions")
     )
 
-    def common(item: wire.Item) -> dict[str, Any]:
-        return {"updated_at": item.updated_at, "owner": item.owner, "error": item.error}
-
     def stored(item: wire.Item) -> dict[str, Any]:
-        return {"source_host": _field(item, "source_host", str, None), "version": item.version, **common(item)}
+        return {
+            "source_host": _field(item, "source_host", str, None),
+            "version": item.version,
+            "updated_at": item.updated_at,
+            "owner": item.owner,
+            "error": item.error,
+        }
 
     about, recently = status.version(call, request), format_time(call.now - _PRESENT_FOR)
     return wire.InfraSummary(
@@ -42,9 +45,7 @@ def infra_summary(call: Call, request: Empty) -> wire.InfraSummary:
         node_id=call.store.journal.position.store,
         presence_count=sum((item.last_seen or "") > recently for item in machines),
         rails=about.rails,
-        machines=[
-            wire.MachineRow(id=m.name, record=m.value or {}, last_seen=m.last_seen, **common(m)) for m in machines
-        ],
+        machines=[wire.MachineRow.of(item) for item in machines],
         configs=[wire.ConfigRow(name=c.name, files=_field(c, "files", int, 0), **stored(c)) for c in configs],
         sessions=[wire.SnapshotRow(id=s.name, bytes=_field(s, "bytes", int, s.bytes), **stored(s)) for s in snapshots],
         checklist=wire.Checklist(
