@@ -6,6 +6,7 @@ The peer speaks stdio, and has no auth, versions or fsync. Agents reach the daem
 """
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -60,7 +61,8 @@ def compare(report: Report, rig: Rig, peer: Peer, count: int) -> None:
         ("rare search", searches, corpus.QUERIES["rare"] * 3, 100),
         ("common search", searches, corpus.QUERIES["common"] * 3, 100),
     ):
-        theirs, ours = medians(works, inputs)
+        # The peer rewrites its whole file and does not sync it. Our next fsync would wait for that.
+        theirs, ours = medians(works, inputs, settle=os.sync)
         detail = f"{ours:.2f} ms, the peer {theirs:.1f}"
         report.row(f"{name} at {count:,}", theirs / ours, "x", detail, least=target if count >= 100_000 else 1)
 

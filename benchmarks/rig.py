@@ -95,9 +95,19 @@ def seconds(work: Callable[..., object], *arguments: object) -> float:
     return time.perf_counter() - began
 
 
-def medians(works: list[Callable[[object], object]], inputs: list) -> list[float]:
-    """Each one's median in ms. They take turns on every input, so that drift touches all alike."""
-    rounds = [[seconds(work, each) for work in works] for each in inputs]
+def medians(
+    works: list[Callable[[object], object]], inputs: list, settle: Callable[[], object] = lambda: None
+) -> list[float]:
+    """Each one's median in ms. They take turns on every input, so that drift touches all alike.
+
+    `settle` runs before each turn, and is not timed.
+    """
+
+    def turn(work: Callable[[object], object], each: object) -> float:
+        settle()
+        return seconds(work, each)
+
+    rounds = [[turn(work, each) for work in works] for each in inputs]
     return [statistics.median(column) * 1000 for column in zip(*rounds, strict=True)]
 
 
