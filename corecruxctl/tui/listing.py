@@ -46,7 +46,7 @@ class ListPage(BasePage[Data], Generic[Data, T]):
 
     def fill_window(self, values: Sequence[T], total: int | None) -> None:
         self.show_window(self.rows, values, total)
-        if not values and not total:
+        if not total:
             self.say(self.EMPTY)
 
     def on_rows_moved(self) -> None:

@@ -78,7 +78,7 @@ class Page(BasePage[Items]):
 
     def show(self, data: Items) -> None:
         self.show_window(self.rows, data.items, data.total)
-        if not data.items and not data.total:
+        if not data.total:
             self.say("No snapshots yet. Store one with `corecruxctl session push ID --file state.json`.")
 
     def _state(self, item: Item) -> bytes:
