@@ -1,4 +1,5 @@
 import json
+import random
 import shutil
 import subprocess
 import tempfile
@@ -9,6 +10,7 @@ import tantivy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from corecruxd.domains.documents import ranking
 from corecruxd.recall.analysis import indexed_terms, query_terms
 from tests.support.inprocess import LocalStore
 
@@ -221,3 +223,31 @@ def test_search_equals_a_scan_and_search_on_a_rebuilt_index(history):
         shutil.rmtree(store.data_dir / "derived")
         with LocalStore(folder) as store:
             assert answers(store) == before
+
+
+def test_skipping_candidates_that_cannot_win_changes_no_result(tmp_path, monkeypatch):
+    chance = random.Random(6)
+    words = [first + second for first in "bcdfgk" for second in ("ol", "um", "ix", "ar", "ep")]
+
+    def text(count):
+        return " ".join(chance.choices(words, [1 / rank for rank in range(1, len(words) + 1)], k=count))
+
+    searches = [
+        {"query": text(chance.randint(1, 4)), "limit": chance.choice([1, 3, 10]), "corpus_id": corpus}
+        for corpus in (None, "c0") * 100
+    ]
+    with LocalStore(tmp_path / "store") as store:
+        # Enough ingests for tantivy to merge segments, and lengths that it rounds.
+        for number in range(12):
+            texts = [text(chance.randint(3, 400)) for _ in range(30)]
+            store.call("ingest", corpus_id=f"c{number % 2}", documents=[document(str(number), *texts)])
+        skipping = [store.call("text_search", **search).results for search in searches]
+        contenders, skipped = ranking._contenders, []
+
+        def score_all(proposed, limit, score):
+            skipped.append(len(proposed) - len(contenders(proposed, limit, score)))
+            return list(score(list(proposed)))
+
+        monkeypatch.setattr(ranking, "_contenders", score_all)
+        assert [store.call("text_search", **search).results for search in searches] == skipping
+    assert len(skipped) == len(searches) and sum(skipped) > 1000

@@ -101,8 +101,8 @@ class TenantIndex:
             return stored
         return self.searcher.search(self._within(self._term(term), corpus), 1).count or 0  # type: ignore[attr-defined]
 
-    def best(self, boosts: Mapping[str, float], corpus: str | None, limit: int) -> tuple[list[int], int]:
-        """The ids of the best chunks that have any term, and how many have one."""
+    def best(self, boosts: Mapping[str, float], corpus: str | None, limit: int) -> tuple[dict[int, float], int]:
+        """The best chunks that have any term, in order and with tantivy's scores, and how many have one."""
         query, should = self._tantivy.Query, self._tantivy.Occur.Should
         terms = [
             self._term(term) if boost == 1 else query.boost_query(self._term(term), boost)
@@ -111,7 +111,8 @@ class TenantIndex:
         searcher = self.searcher
         found = searcher.search(self._within(query.boolean_query([(should, term) for term in terms]), corpus), limit)
         ids = searcher.fast_field_values("id", [address for _, address in found.hits])
-        return [int(chunk_id or 0) for chunk_id in ids], found.count or 0  # type: ignore[attr-defined]
+        scores = {int(chunk_id or 0): score for chunk_id, (score, _) in zip(ids, found.hits, strict=True)}
+        return scores, found.count or 0  # type: ignore[attr-defined]
 
     def holding_any(self, terms: Collection[str], ids: list[int]) -> int:
         """How many of these chunks have one of the terms."""

@@ -4,7 +4,8 @@ tantivy finds the leading chunks, and they are scored again from the tables. Its
 chunks, so without this the order would depend on the index's past.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+import functools
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -25,6 +26,8 @@ from corecruxd.wire.problems import Problem
 LEXICAL = "bm25_lexical"
 _K1, _B = 1.2, 0.75
 _SPARE_CANDIDATES = 20
+# tantivy scores in single precision, and ours are rounded.
+_SCORE_SLACK = 1e-3
 _HIT = f"""SELECT c.id, d.doc_id, d.artifact_id, d.corpus, d.title, d.url, c.tokens, c.chunk_id, c.heading,
     c.start_line, c.end_line, c.page, c.text FROM chunks c JOIN documents d ON d.seq = c.id / {wire.MOST_CHUNKS}
     WHERE c.id = ? AND d.tenant = ?"""
@@ -77,19 +80,37 @@ async def rank(call: Call, query: str, corpus: str | None, limit: int, floor: fl
         stored = {term: index.searcher.doc_freq("terms", term) for term in weights}
         everything = max(chunks, *stored.values())
         boosts = {term: weight / rarity(stored[term], everything) for term, weight in weights.items()}
-    ids: list[int] = []
+    proposed: dict[int, float] = {}
     if ranked.terms:
-        ids, ranked.candidates = index.best(
+        proposed, ranked.candidates = index.best(
             boosts, corpus, 2 * (fusion.GRAPH_REACH if near else limit) + _SPARE_CANDIDATES
         )
+    ids, score = list(proposed), functools.partial(_scored, call, weights, max(length, 1) / chunks)
     if near:
-        ids = [*ids, *_nearest(call, ranked, index, corpus, near, ids)]
-    scored = list(_scored(call, ids, weights, max(length, 1) / chunks))
+        scored = list(score([*ids, *_nearest(call, ranked, index, corpus, near, ids)]))
+    elif index.mark.dirty or index.searcher.num_docs != chunks:
+        scored = list(score(ids))
+    else:
+        scored = _contenders(proposed, limit, score)
     whole = sum(weights.get(term) or rarity(1, chunks) for term in terms)
     scored = (_fused(call, ranked, scored, whole) if near else _in_order(scored))[:limit]
     ranked.scored = [pair for pair in scored if floor is None or pair[1] >= floor]
     ranked.coverage.below_floor = len(scored) - len(ranked.scored)
     return ranked
+
+
+def _contenders(
+    proposed: dict[int, float], limit: int, score: Callable[[Sequence[int]], Iterator[tuple[int, float]]]
+) -> list[tuple[int, float]]:
+    """Score only those that could be among the best `limit`.
+
+    The index must count the same chunks as the tables. tantivy's score is then never below ours, since it differs only
+    in rounding a chunk's length down.
+    """
+    ids = list(proposed)
+    leading = list(score(ids[:limit]))
+    to_beat = min(exact for _, exact in leading) - _SCORE_SLACK if len(leading) == limit else 0
+    return [*leading, *score([chunk_id for chunk_id in ids[limit:] if proposed[chunk_id] >= to_beat])]
 
 
 def _in_order(scored: Iterable[tuple[int, float]]) -> list[tuple[int, float]]:
@@ -126,7 +147,7 @@ def _fused(call: Call, ranked: Ranked, lexical: list[tuple[int, float]], whole: 
 
 
 def _scored(
-    call: Call, ids: Sequence[int], weights: dict[str, float], usual_length: float
+    call: Call, weights: dict[str, float], usual_length: float, ids: Sequence[int]
 ) -> Iterator[tuple[int, float]]:
     spaced = [(f" {term} ", weight * (_K1 + 1)) for term, weight in weights.items()]
     query = "SELECT id, term_count, terms FROM chunks WHERE id IN (SELECT value FROM json_each(?))"
